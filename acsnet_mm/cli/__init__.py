@@ -1,0 +1,74 @@
+"""The ``acsnet`` command.
+
+Each command is a module with ``add_arguments(parser)`` and ``run(args)``. Only the chosen one
+is imported, so that the commands which need no torch never load it.
+"""
+
+import argparse
+import importlib
+import logging
+import sys
+from collections.abc import Sequence
+
+from ..errors import InputError, TrainingError
+from ..version import __version__
+
+COMMANDS = {
+    'demo': 'train, test and draw a timeline on a small simulated data set',
+    'extract': 'turn videos and a label sheet into a data root',
+    'prepare': 'write gt.json for a downloaded data set or a label sheet',
+    'simulate': 'write a simulated data root',
+    'train': 'train a localizer',
+    'test': 'score a checkpoint on the held-out videos',
+    'predict': 'find the events in videos or feature files',
+    'eval': "score any method's detections under a named protocol",
+    'analyze': "compute the paper's Tables 3 and 4 for a checkpoint",
+    'reproduce': "train and test over several seeds, beside the paper's row",
+    'rescore': "label and score another localizer's proposals",
+    'pseudo-label': 'write detections on the training videos as annotations',
+    'fuse': 'merge the detections of several models',
+}
+
+
+def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None = None) -> int:
+    """Run one command and return its exit code. Foreseen failures print their cause only."""
+    logger = logging.getLogger('acsnet_mm')
+    if not logger.handlers:
+        handler = logging.StreamHandler()
+        handler.setFormatter(logging.Formatter('warning: %(message)s'))
+        logger.addHandler(handler)
+        logger.propagate = False
+    try:
+        command = importlib.import_module(f'{__name__}.{name.replace("-", "_")}')
+        parser = argparse.ArgumentParser(
+            prog=prog,
+            description=command.__doc__,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        command.add_arguments(parser)
+        return command.run(parser.parse_args(argv)) or 0
+    except (InputError, TrainingError) as error:
+        print(f'error: {error}', file=sys.stderr)
+    except OSError as error:
+        cause = f'{error.filename}: {error.strerror}' if error.filename else error
+        print(f'error: {cause}', file=sys.stderr)
+    except KeyboardInterrupt:
+        print('interrupted', file=sys.stderr)
+        return 130
+    return 1
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Entry point of ``acsnet``."""
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog='acsnet',
+        description='Find when actions happen in long videos, from video-level labels only.',
+        epilog='Run "acsnet COMMAND --help" for the options of a command.',
+    )
+    parser.add_argument('--version', action='version', version=f'acsnet {__version__}')
+    commands = parser.add_subparsers(dest='command', metavar='COMMAND', required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary, add_help=False)
+    name = parser.parse_args(argv[:1]).command
+    return run_command(name, argv[1:], prog=f'acsnet {name}')

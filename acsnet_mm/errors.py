@@ -1,0 +1,18 @@
+"""The errors that a command reports as a message instead of a traceback."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A file, option or config is wrong. The message names it, the cause and the remedy."""
+
+
+class TrainingError(RuntimeError):
+    """Training cannot give a usable model. The message names the likely cause."""
+
+
+def listing(names: Iterable[str], limit: int = 5) -> str:
+    """Join names for a message: ``a, b, c and 7 more``."""
+    names = list(names)
+    rest = f' and {len(names) - limit} more' if len(names) > limit else ''
+    return ', '.join(names[:limit]) + rest

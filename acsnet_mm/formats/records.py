@@ -1,0 +1,100 @@
+"""The typed records into which every annotation and detection file is read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..temporal import TimeGrid
+
+
+@dataclass(frozen=True)
+class Events:
+    """Labelled segments of one video: its detections, or its ground truth.
+
+    Attributes:
+        segments: (K, 2) float64 start and end, in seconds.
+        labels: K class names; ``''`` for a proposal that has none.
+        scores: (K,) float64; ones for ground truth.
+    """
+
+    segments: np.ndarray = field(default_factory=lambda: np.zeros((0, 2)))
+    labels: Sequence[str] = ()
+    scores: np.ndarray = field(default_factory=lambda: np.zeros(0))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def select(self, which: np.ndarray) -> 'Events':
+        """The events at the given indices, or under the given mask."""
+        index = np.arange(len(self))[which]
+        labels = [self.labels[i] for i in index.tolist()]
+        return Events(self.segments[index], labels, self.scores[index])
+
+
+#: Each video's detections, by its name.
+Detections = dict[str, Events]
+
+
+@dataclass(frozen=True)
+class Video:
+    """What an annotation file says of one video.
+
+    Attributes:
+        subset: As the file spells it, in lower case; ``''`` if it names none.
+        labels: The classes that occur, sorted. Empty: nothing happens. None: not known.
+        events: When they occur. None: not known. Empty: nothing happens.
+        ambiguous: (A, 2) seconds that THUMOS14 marks as Ambiguous.
+        source: The video file, where the features were extracted from one.
+    """
+
+    name: str
+    subset: str = ''
+    labels: tuple[str, ...] | None = None
+    events: Events | None = None
+    duration: float | None = None
+    fps: float | None = None
+    ambiguous: np.ndarray = field(default_factory=lambda: np.zeros((0, 2)))
+    source: str | None = None
+
+
+@dataclass(frozen=True)
+class GroundTruth:
+    """An annotation file.
+
+    Attributes:
+        videos: By name, in the file's order.
+        grid: The time grid of the features beside the file, if it records one.
+        extractor: The settings of the extractor that made them, if it records one.
+        simulated: Whether the features beside the file are simulated.
+    """
+
+    videos: dict[str, Video]
+    grid: TimeGrid | None = None
+    extractor: dict[str, Any] | None = None
+    simulated: bool = False
+
+
+@dataclass(frozen=True)
+class Localization:
+    """Everything that a model says of one video.
+
+    Attributes:
+        events: The detections, best first.
+        times: (T,) second at the centre of each snippet.
+        curves: ``foreground``, ``action`` and ``context`` attention, each (T,) in [0, 1].
+        class_scores: The video-level probability of each class.
+        source: The video file, if it is at hand.
+        truth: The ground truth, if it is known.
+    """
+
+    name: str
+    duration: float
+    events: Events
+    times: np.ndarray
+    curves: dict[str, np.ndarray]
+    class_scores: dict[str, float]
+    source: Path | None = None
+    truth: Events | None = None
