@@ -1,6 +1,34 @@
 """Annotation, feature and detection files, read into one small set of typed records."""
 
 from .atomic import atomic_write
+from .detections import read_detections, write_detections
+from .ground_truth import read_ground_truth, write_ground_truth
+from .json_files import write_json
+from .names import VIDEO_EXTENSIONS, label_key, match_names, strip_extension
 from .records import Detections, Events, GroundTruth, Localization, Video
+from .sheet import read_sheet
+from .subsets import select_subset, split_subsets, subset_role
+from .thumos import read_ambiguous
 
-__all__ = ['Detections', 'Events', 'GroundTruth', 'Localization', 'Video', 'atomic_write']
+__all__ = [
+    'VIDEO_EXTENSIONS',
+    'Detections',
+    'Events',
+    'GroundTruth',
+    'Localization',
+    'Video',
+    'atomic_write',
+    'label_key',
+    'match_names',
+    'read_ambiguous',
+    'read_detections',
+    'read_ground_truth',
+    'read_sheet',
+    'select_subset',
+    'split_subsets',
+    'strip_extension',
+    'subset_role',
+    'write_detections',
+    'write_ground_truth',
+    'write_json',
+]

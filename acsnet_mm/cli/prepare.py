@@ -1,0 +1,51 @@
+"""Write DIR/gt.json for a downloaded data set or a label sheet. Your files are left as they are.
+
+kinds:
+  ucf-crime    train_anomaly.txt, train_normal.txt, test_anomalyv2.txt and test_normalv2.txt
+  thumos14     the challenge's <Class>_val.txt and <Class>_test.txt, or any method's JSON
+  activitynet  the official JSON, or MMAction2's with video_info_new.csv beside it
+  wtalc        <name>-Annotations/; also unpacks <name>-JOINTFeatures.npy into DIR/features/
+  csv          your own sheet: video, labels, and optionally start, end, subset, duration
+
+example:
+  acsnet prepare csv data/mine --fps 25 --stride 16
+"""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+from ..formats import GroundTruth, split_subsets, subset_role
+from ..prepare import KINDS, prepare
+from ..temporal import TimeGrid
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add('kind', metavar='KIND', type=str.lower, choices=KINDS, help=', '.join(KINDS))
+    add('folder', metavar='DIR', type=Path, help='the data root, which holds the features')
+    add('--annotations', metavar='PATH', help='the file or folder to read (default: found in DIR)')
+    add('--features', metavar='FILE', help="wtalc's JOINTFeatures.npy (default: found in DIR)")
+    add = parser.add_argument_group("the features' time grid, to record in gt.json").add_argument
+    add('--fps', type=float, help="the rate at which frames were taken (default: each video's own)")
+    add('--stride', type=float, help='frames from one snippet to the next')
+    add('--window', type=float, help='frames in a snippet (default: the stride)')
+    add('--segments', type=int, help='instead: every video was cut into this many equal parts')
+
+
+def _summary(gt: GroundTruth) -> list[str]:
+    train, test = split_subsets(gt)
+    uses = {subset_role(x): use for x, use in [(train, 'trained on'), (test, 'evaluated')] if x}
+    counts = Counter(video.subset or 'train' for video in gt.videos.values())
+    classes = {label for video in gt.videos.values() for label in video.labels or ()}
+    lines = [f'{len(gt.videos):,} videos, {len(classes)} classes']
+    for name, count in counts.items():
+        lines.append(f'  {name}: {count:,} videos, {uses.get(subset_role(name), "not used")}')
+    return [*lines, f'  time grid: {gt.grid or "none recorded (see --fps, --stride, --segments)"}']
+
+
+def run(args: argparse.Namespace) -> None:
+    settings = {key: getattr(args, key) for key in ('fps', 'stride', 'window', 'segments')}
+    grid = TimeGrid(**settings) if any(x is not None for x in settings.values()) else None
+    gt = prepare(args.kind, args.folder, args.annotations, grid, args.features)
+    print(f'{args.folder / "gt.json"}:', '\n'.join(_summary(gt)))

@@ -1,0 +1,158 @@
+"""Mean average precision of detections, from records or from two files."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, listing
+from ..formats import (
+    Detections,
+    Video,
+    match_names,
+    read_ambiguous,
+    read_detections,
+    read_ground_truth,
+    select_subset,
+    split_subsets,
+)
+from ..formats.text import located
+from . import protocols
+from .instances import Instances, align
+from .precision import bootstrap_map, class_ap
+from .result import Evaluation
+from .thresholds import parse_iou
+
+DEFAULT_IOU = '0.3:0.1:0.7'
+MAX_BOOTSTRAP = 100_000
+
+
+def _ambiguous(videos: Sequence[Video]) -> Instances:
+    index = np.repeat(np.arange(len(videos)), [len(video.ambiguous) for video in videos])
+    segments = np.concatenate([video.ambiguous for video in videos])
+    return Instances(index, np.zeros_like(index), segments, np.ones(len(index)))
+
+
+def evaluate(
+    videos: Sequence[Video],
+    detections: Detections,
+    iou: str | Sequence[float] = DEFAULT_IOU,
+    protocol: str = 'activitynet',
+    *,
+    classes: Sequence[str] = (),
+    require_ambiguous: bool = True,
+    snippet: float = protocols.WTALC_SNIPPET,
+    bootstrap: int = 0,
+    seed: int = 0,
+) -> Evaluation:
+    """Score detections against these videos' ground truth.
+
+    Args:
+        videos: Each with its ``events``. Those in which nothing happens count too: every
+            detection there is a false positive.
+        iou: Thresholds, as for :func:`parse_iou`.
+        protocol: ``activitynet``, ``thumos14`` or ``wtalc``.
+        classes: Labels that are not reported as unknown even if no video has them, such as
+            the model's classes. mAP is always the mean over the classes that have an instance.
+        require_ambiguous: Refuse ``thumos14`` and ``wtalc`` if no video has Ambiguous segments.
+        snippet: The seconds to which ``wtalc`` rounds.
+        bootstrap: Draw the videos this many times, with ``seed``, for a 95% interval.
+
+    Raises:
+        InputError: If there are detections, but none has a known video or none a known label.
+    """
+    thresholds = parse_iou(iou)
+    if protocol not in protocols.PROTOCOLS:
+        raise InputError(f'unknown protocol {protocol!r}: choose {listing(protocols.PROTOCOLS)}')
+    if not 1e-6 <= snippet < math.inf:
+        raise InputError(f'the snippet length must be a positive number of seconds, not {snippet}')
+    if not 0 <= bootstrap <= MAX_BOOTSTRAP or seed < 0:
+        raise InputError(f'bootstrap takes 0 to {MAX_BOOTSTRAP:,} samples, and a seed from 0 up')
+    aligned = align(videos, detections, classes)
+    if not aligned.classes:
+        raise InputError(f'nothing happens in any of the {len(videos)} videos: mAP is not defined')
+    found, truth, ambiguous = aligned.found, aligned.truth, _ambiguous(videos)
+    scored = found[found.label >= 0] if found.label.min(initial=0) < 0 else found
+
+    if protocol == 'activitynet':
+        verdicts = protocols.activitynet(scored, truth, thresholds)
+    elif require_ambiguous and not len(ambiguous):
+        raise InputError(
+            f'the {protocol} protocol needs Ambiguous segments, and these videos have none: give '
+            '--ambiguous Ambiguous_test.txt, or go without by --no-ambiguous '
+            '(require_ambiguous=False)'
+        )
+    elif protocol == 'thumos14':
+        verdicts = protocols.thumos14(scored, truth, thresholds, ambiguous)
+    else:
+        verdicts = protocols.wtalc(scored, truth, thresholds, ambiguous, snippet)
+
+    interval = None
+    if bootstrap:
+        samples = bootstrap_map(verdicts, truth, len(videos), bootstrap, seed)
+        interval = np.quantile(np.c_[samples, samples.mean(1)], [0.025, 0.975], axis=0).T
+    return Evaluation(
+        protocol,
+        thresholds,
+        {aligned.classes[c]: np.array(ap) for c, ap in class_ap(verdicts, truth).items()},
+        num_videos=len(videos),
+        num_instances=len(truth),
+        num_detections=len(found),
+        num_ambiguous=0 if protocol == 'activitynet' else len(ambiguous),
+        unknown_videos=aligned.unknown_videos,
+        unknown_labels=aligned.unknown_labels,
+        reversed_segments=int((found.segments[:, 1] < found.segments[:, 0]).sum()),
+        interval=interval,
+    )
+
+
+def with_ambiguous(videos: Sequence[Video], path: str | Path) -> list[Video]:
+    """The videos with the Ambiguous segments of this file in place of their own."""
+    segments = read_ambiguous(path)
+    names = match_names((video.name for video in videos), segments)
+    if not names:
+        raise InputError(
+            f'{path}: none of its videos ({listing(segments, 1)}) is among those evaluated '
+            f'({listing((video.name for video in videos), 1)})'
+        )
+    return [
+        replace(v, ambiguous=segments[names[v.name]] if v.name in names else np.zeros((0, 2)))
+        for v in videos
+    ]
+
+
+def evaluate_files(
+    ground_truth: str | Path,
+    detections: str | Path,
+    iou: str | Sequence[float] = DEFAULT_IOU,
+    protocol: str = 'activitynet',
+    *,
+    subset: str | None = None,
+    ambiguous: str | Path | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Score a file of detections, as ``acsnet eval`` does.
+
+    Args:
+        ground_truth: Anything that :func:`~acsnet_mm.formats.read_ground_truth` reads.
+        subset: By default the one that training holds out, or else the only one with labels.
+        ambiguous: THUMOS14's ``Ambiguous_test.txt``, for ground truth that lacks these segments.
+        options: Passed to :func:`evaluate`.
+    """
+    iou = parse_iou(iou)
+    if subset is None:
+        labels = read_ground_truth(ground_truth, times=False)
+        train, test = split_subsets(labels)
+        subset = test or train or next(iter(labels.videos.values())).subset
+    gt = read_ground_truth(ground_truth, subset=subset)
+    videos = select_subset(gt, subset)
+    if ambiguous is not None:
+        videos = with_ambiguous(videos, ambiguous)
+    classes = sorted({label for video in gt.videos.values() for label in video.labels or ()})
+    found = read_detections(detections)
+    with located(f'{detections} against {ground_truth} (subset {subset!r})'):
+        result = evaluate(videos, found, iou, protocol, classes=classes, **options)
+    return replace(result, subset=videos[0].subset or None)

@@ -1,0 +1,67 @@
+"""Average precision from a protocol's verdicts, and its spread over resampled videos."""
+
+import numpy as np
+
+from .instances import Instances
+from .protocols import Verdicts
+
+
+def average_precision(
+    hits: np.ndarray, misses: np.ndarray, positives: int, interpolated: bool
+) -> float:
+    """AP from the sorted ranks of the true and of the false positives; at a tie, true first."""
+    true = np.arange(1, len(hits) + 1)
+    precision = true / (true + np.searchsorted(misses, hits))
+    if interpolated:
+        precision = np.maximum.accumulate(precision[::-1])
+    return float(precision.sum() / positives)
+
+
+def class_ap(
+    verdicts: Verdicts, truth: Instances, copies: np.ndarray | None = None
+) -> dict[int, list[float]]:
+    """The AP at each threshold, by the index of each class that has an instance.
+
+    Args:
+        copies: (V,) how many times each video counts; once if None.
+    """
+    rows, labels = np.arange(len(verdicts.found)), truth.label
+    if copies is not None:
+        rows = np.repeat(rows, copies[verdicts.found.video])
+        labels = np.repeat(labels, copies[truth.video])
+    positives = np.bincount(labels)
+    bounds = np.searchsorted(verdicts.found.label[rows], np.arange(len(positives) + 1))
+    ap = {}
+    for label in np.flatnonzero(positives).tolist():
+        own = rows[bounds[label] : bounds[label + 1]]
+        rank, counted = verdicts.rank[own], ~verdicts.excused[own]
+        ap[label] = [
+            average_precision(
+                rank[hit], rank[counted & ~hit], positives[label], verdicts.interpolated
+            )
+            for hit in verdicts.hit.take(own, axis=1)
+        ]
+    return ap
+
+
+def bootstrap_map(
+    verdicts: Verdicts, truth: Instances, videos: int, samples: int, seed: int
+) -> np.ndarray:
+    """(samples, H) mAP with the videos drawn with replacement.
+
+    Detections on unknown videos, which are numbered from ``videos`` on, count once in every
+    sample. A class without an instance in a sample is left out of its mean, and a sample without
+    any instance is drawn again.
+    """
+    from tqdm import tqdm  # takes longer to import than a whole evaluation without it
+
+    generator = np.random.default_rng(seed)
+    copies = np.ones(max(videos, verdicts.found.video.max(initial=0) + 1), np.int64)
+    scores = []
+    for _ in tqdm(range(samples), 'bootstrap', delay=2, leave=False, disable=None):
+        ap: dict[int, list[float]] = {}
+        while not ap:
+            copies[:videos] = np.bincount(generator.integers(videos, size=videos), minlength=videos)
+            ap = class_ap(verdicts, truth, copies)
+        scores.append(np.mean(list(ap.values()), axis=0))
+    return np.array(scores)

@@ -1,0 +1,46 @@
+"""Times as people type them: ``75.5``, ``75,5``, ``1:15.5``, ``0:01:15.5``."""
+
+import re
+from collections.abc import Iterable
+
+from ..errors import InputError
+from .text import to_number
+
+_CLOCK = re.compile(r'(?:(\d{1,4}):(?=[0-5]?\d:))?(\d{1,6}):([0-5]?\d)(?:[.,](\d{1,20}))?')
+_NUMBER = re.compile(r'\+?((?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?) ?(?:s|secs?|seconds?)?', re.I)
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,'\u2019\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
+#: 1,234 or 1.234: a little over one second, or twenty minutes.
+_TWO_WAYS = re.compile(r'[1-9]\d{0,2}([.,])\d{3}')
+
+
+def decimal_marks(cells: Iterable[str]) -> set[str]:
+    """Which of ``.`` and ``,`` these times use where it can only be a decimal mark."""
+    marks = (re.search(r'([.,])\d+$', cell) for cell in cells if not _TWO_WAYS.fullmatch(cell))
+    return {mark[1] for mark in marks if mark}
+
+
+def parse_time(text: str, marks: set[str]) -> float:
+    """Seconds.
+
+    Args:
+        marks: The file's decimal marks, which settle what ``1,234`` means.
+
+    Example:
+        >>> parse_time('1:15,5', {','})
+        75.5
+    """
+    if clock := _CLOCK.fullmatch(text):
+        hours, minutes, seconds, fraction = clock.groups('0')
+        return float(f'{int(hours) * 3600 + int(minutes) * 60 + int(seconds)}.{fraction}')
+    if (unclear := _TWO_WAYS.fullmatch(text)) and marks != {unclear[1]}:
+        whole, fraction = text.split(unclear[1])
+        raise InputError(
+            f'{text!r} could be about {whole} or {whole}{fraction} seconds: write '
+            f'{text}0 or {whole}{fraction}'
+        )
+    if number := _NUMBER.fullmatch(text[:100]):
+        return to_number(number[1].replace(',', '.'), 'a time')
+    if grouped := _GROUPED.fullmatch(text):
+        digits = re.sub(r'\D', '', text)
+        return to_number(f'{digits}e-{len(grouped[2] or "")}', 'a time')
+    raise InputError(f'{text[:40]!r} is not a time: write seconds (75.5), mm:ss or hh:mm:ss')

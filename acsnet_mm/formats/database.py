@@ -1,0 +1,163 @@
+"""ActivityNet's shape of annotations, ``{"database": {video: {...}}}``, to records and back.
+
+Every other dialect is first put into this shape, so the rules for reading it hold for all.
+Labels are read apart from times: what is wrong with a time cannot reach training.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..temporal import TimeGrid
+from .names import label_key, unify_labels
+from .records import Events, GroundTruth, Video
+from .subsets import subset_role
+from .text import expect, located, to_label, to_number, to_segment
+
+FORMAT_VERSION = 1
+
+Document = dict[str, Any]
+
+
+def _field(entry: dict[str, Any], key: str, kind: type, default: Any = None) -> Any:
+    value = entry.get(key)
+    return default if value is None else expect(value, kind, f'"{key}"')
+
+
+def _positive(entry: dict[str, Any], key: str) -> float | None:
+    if entry.get(key) is None:
+        return None
+    number = to_number(entry[key], f'"{key}"')
+    if number <= 0:
+        raise InputError(f'"{key}" must be above 0, not {number:g}')
+    return number
+
+
+def _labels(entry: dict[str, Any]) -> tuple[str, ...] | None:
+    if entry.get('labels') is None and entry.get('annotations') is None:
+        return None
+    timed = [
+        expect(annotation, dict, 'an annotation').get('label')
+        for annotation in _field(entry, 'annotations', list, [])
+    ]
+    return tuple(map(to_label, _field(entry, 'labels', list, []) + timed))
+
+
+def parse_labels(document: Document, where: object) -> GroundTruth:
+    """Everything in a document but its segments. ``where`` names it in messages."""
+    with located(where):
+        version = document.get('format_version', FORMAT_VERSION)
+        if to_number(version, '"format_version"') > FORMAT_VERSION:
+            raise InputError(
+                f'it has format version {version}, and this release reads up to '
+                f'{FORMAT_VERSION}: upgrade acsnet_mm'
+            )
+        database = expect(document['database'], dict, '"database"')
+        if not database:
+            raise InputError('it lists no videos')
+        videos = {}
+        for name, entry in database.items():
+            with located(f'video {name!r}'):
+                videos[name] = Video(
+                    name,
+                    _field(expect(entry, dict, 'its entry'), 'subset', str, '').strip().lower(),
+                    _labels(entry),
+                    duration=_positive(entry, 'duration'),
+                    fps=_positive(entry, 'fps'),
+                    source=_field(entry, 'source', str),
+                )
+
+        spelling = unify_labels((x for v in videos.values() for x in v.labels or ()), where)
+        labelled = {subset_role(video.subset) for video in videos.values() if video.labels}
+        for name, video in videos.items():
+            if video.labels:
+                labels = tuple(sorted({spelling[label] for label in video.labels}))
+                videos[name] = replace(video, labels=labels)
+            elif subset_role(video.subset) not in labelled and database[name].get('labels') is None:
+                videos[name] = replace(video, labels=None)  # secret, as in ActivityNet's testing
+
+        grid = document.get('time_grid')
+        return GroundTruth(
+            videos,
+            None if grid is None else TimeGrid.from_dict(grid),
+            _field(document, 'extractor', dict),
+            _field(document, 'simulated', bool, False),
+        )
+
+
+def _segments(values: Iterable[Any]) -> np.ndarray:
+    return np.array([to_segment(value) for value in values], np.float64).reshape(-1, 2)
+
+
+def _events(video: Video, annotations: list[dict[str, Any]]) -> Events | None:
+    if not video.labels:
+        return None if video.labels is None else Events()
+    if not annotations or any(annotation.get('segment') is None for annotation in annotations):
+        return None
+    spelling = {label_key(label): label for label in video.labels}
+    return Events(
+        _segments(annotation['segment'] for annotation in annotations),
+        [spelling[label_key(str(annotation['label']))] for annotation in annotations],
+        np.ones(len(annotations)),
+    )
+
+
+def add_times(
+    gt: GroundTruth, document: Document, where: object, videos: Iterable[Video] | None = None
+) -> GroundTruth:
+    """``gt`` with the segments that its document gives for these videos, or for all."""
+    timed = {}
+    for video in gt.videos.values() if videos is None else videos:
+        entry = document['database'][video.name]
+        with located(f'{where}: video {video.name!r}'):
+            timed[video.name] = replace(
+                video,
+                events=_events(video, entry.get('annotations') or []),
+                ambiguous=_segments(_field(entry, 'ambiguous', list, [])),
+            )
+    return replace(gt, videos=gt.videos | timed)
+
+
+def parse_document(document: Document, where: object) -> GroundTruth:
+    """A whole document, times included."""
+    return add_times(parse_labels(document, where), document, where)
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _entry(video: Video) -> dict[str, Any]:
+    labels, annotations = video.labels, None
+    if video.events is not None:
+        annotations = [
+            {'label': label, 'segment': segment}
+            for label, segment in zip(
+                video.events.labels, video.events.segments.tolist(), strict=True
+            )
+        ]
+        if annotations and set(labels or ()) <= set(video.events.labels):
+            labels = None
+    return _given(
+        subset=video.subset or None,
+        duration=video.duration,
+        fps=video.fps,
+        source=video.source,
+        labels=labels,
+        annotations=annotations,
+        ambiguous=video.ambiguous.tolist() or None,
+    )
+
+
+def to_document(gt: GroundTruth) -> Document:
+    """The inverse of :func:`parse_document`."""
+    return _given(
+        format_version=FORMAT_VERSION,
+        time_grid=gt.grid.to_dict() if gt.grid else None,
+        extractor=gt.extractor,
+        simulated=gt.simulated or None,
+        database={name: _entry(video) for name, video in gt.videos.items()},
+    )

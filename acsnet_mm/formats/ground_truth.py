@@ -1,0 +1,92 @@
+"""Annotation files in every dialect, and our own ``gt.json``."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, listing
+from .database import Document, add_times, parse_labels, to_document
+from .json_files import loads_checked, parse_json, write_json
+from .names import match_names
+from .records import GroundTruth
+from .sheet import sheet_document
+from .subsets import select_subset, subset_role
+from .table import read_table
+from .text import located, read_text
+from .thumos import class_files, read_class_files
+
+
+def _from_mmaction(database: dict[str, Any], path: Path) -> Document:
+    """MMAction2's shape: the videos at the top level, and their subsets in a table beside it."""
+    subsets = {}
+    for table in sorted(path.parent.glob('*video_info*.csv')):
+        rows = read_table(table, {'video': 'video', 'subset': 'subset'}, ('video', 'subset')).rows
+        subsets |= {row['video']: row['subset'] for _, row in rows}
+    listed = match_names(database, subsets)
+    if listed and len(listed) < len(database):
+        missing = listing(name for name in database if name not in listed)
+        raise InputError(f'{path}: the subset table beside it lacks {missing}')
+    for name, entry in database.items():
+        entry.setdefault('duration', entry.get('duration_second'))
+        if listed:
+            entry.setdefault('subset', subsets[listed[name]])
+        if not entry.get('subset') and not entry.get('annotations'):
+            entry.pop('annotations', None)  # without the table, they may just be secret
+    return {'database': database}
+
+
+def _read_json(path: Path) -> Document:
+    document = parse_json(read_text(path), path, loads_checked)
+    if 'database' in document:
+        return document
+    entries = document.values()
+    if entries and all(isinstance(e, dict) and {'annotations', 'labels'} & set(e) for e in entries):
+        return _from_mmaction(document, path)
+    hint = '. Is this a file of detections?' if 'results' in document else ''
+    raise InputError(
+        f'{path}: annotations should stand under "database", but the keys are: '
+        f'{listing(map(repr, document)) or "none"}{hint}'
+    )
+
+
+def _read_document(path: Path, timed: Callable[[str], bool]) -> Document:
+    if path.suffix.lower() in ('.csv', '.tsv', '.txt') and not path.is_dir():
+        return sheet_document(path, timed)
+    if not path.is_dir():
+        return _read_json(path)
+    if any(label != 'Ambiguous' for _, label, _ in class_files(path)):
+        return read_class_files(path, timed)
+    raise InputError(
+        f"{path}: holds no gt.json, nor THUMOS14's <Class>_test.txt files. "
+        'Write one with "acsnet prepare"'
+    )
+
+
+def read_ground_truth(
+    path: str | Path, times: bool = True, subset: str | None = None
+) -> GroundTruth:
+    """Read annotations.
+
+    Args:
+        path: A JSON file in ActivityNet's or MMAction2's shape, a label sheet, THUMOS14's
+            annotation folder, or a data root that holds ``gt.json``.
+        times: If False, segments are not looked at, and every video's ``events`` is None.
+        subset: Look at the segments of this subset only. All videos are still returned.
+    """
+    path = Path(path)
+    if (path / 'gt.json').is_file():
+        path = path / 'gt.json'
+    document = _read_document(
+        path, lambda name: times and (subset is None or subset_role(name) == subset_role(subset))
+    )
+    gt = parse_labels(document, path)
+    if not times:
+        return gt
+    with located(path):
+        videos = None if subset is None else select_subset(gt, subset)
+    return add_times(gt, document, path, videos)
+
+
+def write_ground_truth(path: str | Path, gt: GroundTruth) -> None:
+    """Write a ``gt.json``."""
+    write_json(path, to_document(gt))

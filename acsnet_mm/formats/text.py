@@ -1,0 +1,86 @@
+"""What the readers of text files share: decoding, numbers, and saying where a fault lies."""
+
+import math
+import reprlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+
+
+@contextmanager
+def located(where: object) -> Iterator[None]:
+    """Put ``where`` (a file, a line, a video) before any InputError raised in the block."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f'{where}: {error}') from None
+
+
+def read_text(path: Path) -> str:
+    """The text of a UTF-8 file, with ``\\n`` at the end of its lines."""
+    try:
+        return path.read_text('utf-8-sig')
+    except UnicodeDecodeError as error:
+        line = error.object.count(b'\n', 0, error.start) + 1
+        raise InputError(
+            f'{path}: line {line} is not UTF-8 text. Save the file as UTF-8 '
+            '(in a spreadsheet: as "CSV UTF-8")'
+        ) from None
+
+
+def nearby_files(folder: Path, pattern: str) -> list[Path]:
+    """The files of this name in a folder and up to two folders down, but not hidden ones."""
+    paths = (path for depth in range(3) for path in folder.glob('[!.]*/' * depth + pattern))
+    return sorted(path for path in paths if path.name[0] != '.' and path.is_file())
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The number, from 1, and the stripped text of each line that is not blank or a comment."""
+    for number, line in enumerate(text.split('\n'), 1):
+        line = line.strip()
+        if line and line[0] != '#':
+            yield number, line
+
+
+def to_number(value: Any, what: str) -> float:
+    """A finite number, from a number or its text. ``what`` names it in the error."""
+    try:
+        number = math.nan if isinstance(value, bool) else float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f'{what} must be a finite number, not {reprlib.repr(value)}')
+    return number
+
+
+def to_pair(value: Any) -> tuple[float, float]:
+    """The two numbers of a ``[start, end]``."""
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise InputError(f'a segment must be [start, end], not {reprlib.repr(value)}')
+    return to_number(value[0], 'a start'), to_number(value[1], 'an end')
+
+
+def to_segment(value: Any) -> tuple[float, float]:
+    """A ``[start, end]`` that does not end before it starts."""
+    start, end = to_pair(value)
+    if end < start:
+        raise InputError(f'the segment from {start:g} to {end:g} ends before it starts')
+    return start, end
+
+
+def to_label(value: Any) -> str:
+    """A class name, from text or a class index."""
+    if type(value) is int or (isinstance(value, str) and value.strip()):
+        return str(value)
+    raise InputError(f'a label must be a name or a whole number, not {reprlib.repr(value)}')
+
+
+def expect(value: Any, kind: type, what: str) -> Any:
+    """``value``, if it is of this JSON type. ``what`` names it in the error."""
+    if not isinstance(value, kind):
+        name = {dict: 'an object', list: 'a list', str: 'text', bool: 'true or false'}[kind]
+        raise InputError(f'{what} must be {name}, not {reprlib.repr(value)}')
+    return value

@@ -1,0 +1,5 @@
+"""Writing a data root's ``gt.json`` from a data set as it is downloaded, or from a sheet."""
+
+from .root import KINDS, prepare
+
+__all__ = ['KINDS', 'prepare']
