@@ -1,0 +1,76 @@
+"""The report: one HTML file that needs no server and no network."""
+
+import base64
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+import numpy as np
+
+from ..formats import Events, Localization, atomic_write
+from .style import CURVE_COLOURS, class_colours
+
+
+def _rows(events: Events, classes: dict[str, int]) -> list[list[float]]:
+    """``[start, end, score, class index]`` for each event, the best first."""
+    events = events.select(np.argsort(-events.scores, kind='stable'))
+    numbers = np.column_stack([events.segments.round(3), events.scores.round(4)]).tolist()
+    return [[*row, classes[label]] for row, label in zip(numbers, events.labels, strict=True)]
+
+
+def _packed(curve: np.ndarray) -> str:
+    """A curve in [0, 1] at one byte a snippet."""
+    return base64.b64encode((curve.clip(0, 1) * 255).round().astype(np.uint8).tobytes()).decode()
+
+
+def _link(source: Path | None, report: Path) -> str | None:
+    """The video's address from the report, so that the two can be moved together."""
+    if source is None or not source.is_file():
+        return None
+    if source.absolute().anchor != report.absolute().anchor:  # another Windows drive
+        return source.absolute().as_uri()
+    return quote(os.fsencode(Path(os.path.relpath(source, report.parent)).as_posix()))
+
+
+def _video_data(video: Localization, classes: dict[str, int], report: Path) -> dict[str, Any]:
+    likely = sorted(video.class_scores.items(), key=lambda item: -item[1])[:3]
+    return {
+        'name': video.name,
+        'duration': float(video.duration),
+        'link': _link(video.source, report),
+        'events': _rows(video.events, classes),
+        'truth': None if video.truth is None else _rows(video.truth, classes),
+        'centres': video.times[[0, -1]].tolist(),  # snippets are evenly spaced between the two
+        'curves': {name: _packed(curve) for name, curve in video.curves.items()},
+        'likely': [[label, round(float(score), 3)] for label, score in likely],
+    }
+
+
+def write_report(
+    path: str | Path,
+    localizations: Sequence[Localization],
+    title: str = 'Detected events',
+    note: str | None = None,
+) -> None:
+    """Write the report. Videos are linked by relative path, not copied into it.
+
+    Args:
+        note: Shown beside the title, such as ``'Simulated data'``.
+    """
+    colours = class_colours(localizations)
+    classes = {label: index for index, label in enumerate(colours)}
+    data = {
+        'classes': list(colours.items()),
+        'curves': list(CURVE_COLOURS.items()),
+        'videos': [_video_data(video, classes, Path(path)) for video in localizations],
+    }
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / 'assets'), autoescape=True
+    )
+    templates.policies['json.dumps_kwargs'] = {'separators': (',', ':')}
+    page = templates.get_template('report.html').render(title=title, note=note, data=data)
+    with atomic_write(path) as stream:
+        stream.write(page.encode(errors='replace'))

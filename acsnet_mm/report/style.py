@@ -1,0 +1,20 @@
+"""The colours that the report and the figure share."""
+
+from collections.abc import Sequence
+
+from ..formats import Localization
+
+CURVE_COLOURS = {'foreground': '#64748b', 'action': '#0d9467', 'context': '#e08a00'}
+_PALETTE = (
+    '#2f6fde', '#d6456b', '#8b5cd6', '#0b96ad', '#a8682a',
+    '#c74bb5', '#6f8f1e', '#e2572b', '#4b4fb0', '#3d7a6c',
+)  # fmt: skip
+
+
+def class_colours(localizations: Sequence[Localization]) -> dict[str, str]:
+    """A colour for each class that is detected or annotated, in alphabetical order."""
+    labels = {
+        label for video in localizations for events in (video.events, video.truth) if events
+        for label in events.labels
+    }  # fmt: skip
+    return {label: _PALETTE[i % len(_PALETTE)] for i, label in enumerate(sorted(labels))}

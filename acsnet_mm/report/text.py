@@ -1,0 +1,79 @@
+"""Events as text: a terminal table, CSV and WebVTT."""
+
+import csv
+import html
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..formats import Events, Localization, atomic_write
+from .names import file_name, one_line
+
+
+def clock(seconds: float) -> str:
+    """``HH:MM:SS.mmm``, as WebVTT and ffmpeg read it."""
+    minutes, millis = divmod(round(max(seconds, 0) * 1000), 60_000)
+    return f'{minutes // 60:02}:{minutes % 60:02}:{millis / 1000:06.3f}'
+
+
+def in_time_order(events: Events) -> Iterator[tuple[str, float, float, float]]:
+    """The label, start, end and score of each event, the earliest first."""
+    for i in np.argsort(events.segments[:, 0], kind='stable').tolist():
+        start, end = events.segments[i].tolist()
+        yield events.labels[i], start, end, float(events.scores[i])
+
+
+def format_table(localizations: Sequence[Localization], limit: int = 20) -> str:
+    """Each video's ``limit`` best events, in time order."""
+    blocks = []
+    for video in localizations:
+        count = len(video.events)
+        found = f'{count or "no"} event{"" if count == 1 else "s"}'
+        shown = f', the best {limit} shown' if count > limit else ''
+        lines = [f'{one_line(video.name)} ({video.duration:.1f} s): {found}{shown}']
+        if count:
+            lines.append(f'  {"start":12}  {"end":12}  {"score":>6}  label')
+        best = video.events.select(np.argsort(-video.events.scores, kind='stable')[:limit])
+        for label, start, end, score in in_time_order(best):
+            lines.append(f'  {clock(start)}  {clock(end)}  {score:6.3f}  {one_line(label)}')
+        blocks.append('\n'.join(lines))
+    return '\n\n'.join(blocks)
+
+
+def _cell(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    return f"'{text}" if text.lstrip().startswith(('=', '+', '-', '@')) else text
+
+
+def write_csv(path: str | Path, localizations: Sequence[Localization]) -> None:
+    """Write one row for each event: video, label, start and end in seconds, and score."""
+    text = io.StringIO()
+    text.write('video,label,start,end,score\r\n')
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
+        (_cell(video.name), _cell(label), round(start, 3), round(end, 3), round(score, 6))
+        for video in localizations
+        for label, start, end, score in in_time_order(video.events)
+    )
+    with atomic_write(path) as stream:
+        stream.write(text.getvalue().encode(errors='replace'))
+
+
+def write_webvtt(path: str | Path, localizations: Sequence[Localization]) -> list[Path]:
+    """Write the events as subtitles, and return the files.
+
+    A subtitle file belongs to one video, so several videos give ``STEM.VIDEO.vtt`` each.
+    """
+    path, written = Path(path), []
+    for video in localizations:
+        cues = [
+            f'{clock(start)} --> {clock(max(end, start + 0.001))}\n'
+            f'{html.escape(one_line(label), quote=False)} ({score:.2f})\n'
+            for label, start, end, score in in_time_order(video.events)
+        ]
+        several = len(localizations) > 1
+        written.append(path.with_suffix(f'.{file_name(video.name)}.vtt') if several else path)
+        with atomic_write(written[-1]) as stream:
+            stream.write('\n'.join(['WEBVTT\n', *cues]).encode())
+    return written
