@@ -8,8 +8,12 @@ from typing import BinaryIO
 
 
 @contextmanager
-def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
-    """Open a file beside ``path`` that replaces it once the block has ended without error."""
+def atomic_write(path: str | Path, durable: bool = False) -> Iterator[BinaryIO]:
+    """Open a file beside ``path`` that replaces it once the block has ended without error.
+
+    Args:
+        durable: Wait for the disk first, so that the file also survives a power cut.
+    """
     path = Path(path)
     if path.exists() and not path.is_file():  # /dev/stdout, a pipe: nothing to replace
         with path.open('wb') as stream:
@@ -21,6 +25,9 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
     try:
         with partial.open('wb') as stream:
             yield stream
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
         partial.replace(path)
     except OSError as error:
         if error.errno is None or error.filename not in (None, str(partial)):

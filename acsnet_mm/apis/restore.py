@@ -1,0 +1,47 @@
+"""Rebuilding a model and its decoder from a checkpoint, without trusting the checkpoint."""
+
+from pathlib import Path
+from typing import Any
+
+from mmaction.registry import MODELS, TASK_UTILS
+from mmengine.registry import Registry
+
+from ..decoding import Decoder
+from ..engine.checkpoints import read_checkpoint
+from ..errors import InputError
+from ..metrics import build_decoder
+from ..models import ACSNet, Branch
+
+_TRAINING_ONLY = ('losses', 'data_preprocessor', 'init_cfg', '_scope_')
+
+
+def _vetted(value: Any, registry: Registry, bases: tuple[type, ...]) -> Any:
+    """A config without its training-only parts, all of whose types are known to be ours.
+
+    A registry would import and call whatever dotted name it is given as a ``type``.
+    """
+    if isinstance(value, list | tuple):
+        return [_vetted(item, registry, bases) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if 'type' in value:
+        kind = registry.module_dict.get(str(value['type']))
+        if not (isinstance(kind, type) and issubclass(kind, bases)):
+            raise InputError(
+                f'it needs {value["type"]!r}, which is no registered part of ACSNet. If that is '
+                'your own class, import its module first'
+            )
+    return {k: _vetted(v, registry, bases) for k, v in value.items() if k not in _TRAINING_ONLY}
+
+
+def restore(checkpoint: str | Path) -> tuple[ACSNet, Decoder, dict[str, Any]]:
+    """The model, the decoder and the inference settings of a checkpoint or a work folder."""
+    weights, settings = read_checkpoint(checkpoint)
+    try:
+        model = MODELS.build({**_vetted(settings['model'], MODELS, (ACSNet, Branch)), 'losses': {}})
+        model.load_state_dict({k: v for k, v in weights.items() if not k.startswith('losses.')})
+        model.classes = list(settings['classes'])
+        decoder = build_decoder(_vetted(settings['decoder'], TASK_UTILS, (Decoder,)))
+    except (InputError, KeyError, TypeError, RuntimeError) as error:
+        raise InputError(f'{checkpoint}: cannot rebuild its model: {error}') from error
+    return model.eval(), decoder, settings

@@ -1,0 +1,102 @@
+"""Training and testing, as ``tools/train.py`` and ``tools/test.py`` do."""
+
+import copy
+from pathlib import Path
+from typing import Any
+
+from mmaction.registry import DATASETS, RUNNERS
+from mmengine import Config
+from mmengine.runner import Runner
+
+from ..datasets import NoHeldOutVideos
+from ..engine.checkpoints import find_checkpoint
+from ..engine.completion import datasets_of, is_acsnet
+from ..errors import InputError
+from ..shipped import find_config
+
+_TRAINING_KEYS = ('train_cfg', 'train_dataloader', 'optim_wrapper', 'param_scheduler')
+_VALIDATION_KEYS = ('val_cfg', 'val_dataloader', 'val_evaluator')
+
+
+def load_config(
+    config: str | Path,
+    data_root: str | Path | None = None,
+    work_dir: str | Path | None = None,
+    options: dict[str, Any] | None = None,
+) -> Config:
+    """Read a config.
+
+    Args:
+        config: A file, or the name of a shipped config.
+        data_root: Replaces the config's, in every data set that has one.
+        work_dir: By default the config's, or else ``work_dirs/<config name>``.
+        options: Settings to override, by dotted key, as ``--cfg-options`` gives them.
+    """
+    path = find_config(config)
+    try:
+        cfg = Config.fromfile(path)
+        cfg.merge_from_dict(options or {})
+    except (SyntaxError, NameError, KeyError, TypeError, ImportError, UnicodeError) as error:
+        raise InputError(f'{path}: {type(error).__name__}: {error}') from error
+    if 'model' not in cfg:
+        raise InputError(f'{path}: the config has no model')
+    cfg.setdefault('runner_type', 'ACSNetRunner')
+    cfg.work_dir = str(work_dir or cfg.get('work_dir') or Path('work_dirs', path.stem))
+    if data_root is not None:
+        cfg.data_root = str(data_root)
+        for dataset in datasets_of(cfg):
+            if dataset.get('data_root') is not None:
+                dataset['data_root'] = str(data_root)
+    return cfg
+
+
+def _without(cfg: Config, *keys: str) -> Config:
+    cfg = copy.deepcopy(cfg)
+    cfg.merge_from_dict(dict.fromkeys(keys))
+    return cfg
+
+
+def _can_score(runner: Runner) -> bool:
+    """Check the held-out files before training, and say what will stop them being scored."""
+    try:
+        DATASETS.build(runner.cfg.test_dataloader.dataset).full_init()
+    except NoHeldOutVideos as reason:
+        runner.logger.info(f'{reason}: the model will be trained, but not scored')
+    except InputError as reason:
+        try:
+            runner.train_dataloader  # noqa: B018 (builds the training set)
+        except InputError as fault:
+            raise InputError(f'{fault}\nAlso, {reason}') from None
+        runner.logger.warning(f'The model will be trained, but not scored, because {reason}')
+    else:
+        return True
+    return False
+
+
+def train_localizer(cfg: Config, validate: bool = True) -> Runner:
+    """Train, and return the runner.
+
+    Args:
+        validate: Run the config's validation loop. A config without one has its last checkpoint
+            scored on the held-out videos instead, once that is saved. With False, no held-out
+            file is opened.
+    """
+    runner = RUNNERS.build(cfg if validate else _without(cfg, *_VALIDATION_KEYS))
+    wanted = validate and cfg.get('val_cfg') is None and cfg.get('test_cfg') is not None
+    score = wanted and is_acsnet(cfg) and _can_score(runner)
+    runner.train()
+    if score:
+        runner.test()
+    return runner
+
+
+def score_localizer(cfg: Config, checkpoint: str | Path) -> Runner:
+    """Score a checkpoint, or a work folder's last one, and return the runner.
+
+    ``detections.json`` and ``metrics.json`` are written into the config's ``work_dir``.
+    """
+    cfg = _without(cfg, *_TRAINING_KEYS, *_VALIDATION_KEYS)
+    cfg.load_from, cfg.resume = find_checkpoint(checkpoint), False
+    runner = RUNNERS.build(cfg)
+    runner.test()
+    return runner

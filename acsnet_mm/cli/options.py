@@ -1,0 +1,53 @@
+"""The options that all commands which take a config share."""
+
+import argparse
+import os
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mmengine import Config
+
+
+def _cfg_options(parser: argparse.ArgumentParser) -> None:
+    class Merge(argparse.Action):
+        def __call__(self, parser: Any, namespace: Any, values: Any, option: Any = None) -> None:
+            from mmengine import DictAction  # slow to import, and --help does not need it
+
+            if wrong := [value for value in values if '=' not in value]:
+                parser.error(f'--cfg-options takes KEY=VALUE, not {wrong[0]!r}')
+            DictAction([], self.dest)(parser, namespace, values)
+
+    parser.add_argument(
+        '--cfg-options',
+        nargs='+',
+        action=Merge,
+        metavar='KEY=VALUE',
+        help='override settings of the config, as in train_cfg.max_iters=1200',
+    )
+
+
+def add_config_arguments(parser: argparse.ArgumentParser, checkpoint: bool = False) -> None:
+    """Add CONFIG, optionally CHECKPOINT, and the options that change the config."""
+    parser.add_argument('config', help='a config file, or the name of a shipped config')
+    if checkpoint:
+        parser.add_argument('checkpoint', help='a checkpoint, or a work folder for its last one')
+    parser.add_argument('--data-root', help='the folder with gt.json and the features')
+    parser.add_argument('--work-dir', help='where to write (default: work_dirs/<config name>)')
+    _cfg_options(parser)
+
+
+def add_launcher_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the options that a distributed launcher passes."""
+    parser.add_argument('--launcher', choices=['none', 'pytorch', 'slurm', 'mpi'], default='none')
+    parser.add_argument('--local_rank', '--local-rank', type=int, default=0, help=argparse.SUPPRESS)
+
+
+def config_from(args: argparse.Namespace) -> 'Config':
+    """The config that the arguments describe."""
+    from ..apis import load_config
+
+    cfg = load_config(args.config, args.data_root, args.work_dir, args.cfg_options)
+    if getattr(args, 'launcher', 'none') != 'none':
+        os.environ.setdefault('LOCAL_RANK', str(args.local_rank))
+        cfg.launcher = args.launcher
+    return cfg

@@ -1,0 +1,18 @@
+"""Score a checkpoint on the held-out videos; write detections.json and metrics.json."""
+
+import argparse
+
+from .options import add_config_arguments, add_launcher_arguments, config_from
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_config_arguments(parser, checkpoint=True)
+    add_launcher_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..apis import score_localizer
+    from ..engine.distributed import leave_process_group
+
+    score_localizer(config_from(args), args.checkpoint)
+    leave_process_group()

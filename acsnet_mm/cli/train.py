@@ -1,0 +1,51 @@
+"""Train a localizer, and score its last checkpoint on the held-out videos."""
+
+import argparse
+
+from ..errors import InputError
+from .options import add_config_arguments, add_launcher_arguments, config_from
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_config_arguments(parser)
+    parser.add_argument(
+        '--resume',
+        nargs='?',
+        const='auto',
+        metavar='CHECKPOINT',
+        help="continue from a checkpoint; by default the work folder's last, if it has one",
+    )
+    parser.add_argument('--seed', type=int, help='the random seed (default: a new one, logged)')
+    for flag, purpose in {
+        '--amp': 'train in mixed precision (bfloat16 on a CPU)',
+        '--no-validate': 'only train: open no held-out file',
+        '--auto-scale-lr': 'scale the learning rate by the total batch size',
+        '--diff-rank-seed': 'give each rank its own seed',
+        '--deterministic': "use CUDA's deterministic algorithms",
+    }.items():
+        parser.add_argument(flag, action='store_true', help=purpose)
+    add_launcher_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..apis import train_localizer
+    from ..engine.distributed import leave_process_group
+
+    cfg = config_from(args)
+    if args.seed is not None and not 0 <= args.seed < 2**32:
+        raise InputError(f'--seed must be from 0 to {2**32 - 1}')
+    flags = {name: True for name in ('diff_rank_seed', 'deterministic') if getattr(args, name)}
+    seed = {} if args.seed is None else dict(seed=args.seed)
+    cfg.randomness = {'seed': None, **(cfg.get('randomness') or {}), **flags, **seed}
+    if args.amp:
+        if cfg.optim_wrapper.get('type', 'OptimWrapper') not in ('OptimWrapper', 'AmpOptimWrapper'):
+            raise InputError(f'--amp cannot replace the optimizer wrapper {cfg.optim_wrapper.type}')
+        cfg.optim_wrapper.type = 'AmpOptimWrapper'
+    if args.resume is not None:
+        cfg.resume, cfg.load_from = True, None if args.resume == 'auto' else args.resume
+    if args.auto_scale_lr:
+        if 'auto_scale_lr' not in cfg:
+            raise InputError('--auto-scale-lr needs auto_scale_lr.base_batch_size in the config')
+        cfg.auto_scale_lr.enable = True
+    train_localizer(cfg, validate=not args.no_validate)
+    leave_process_group()

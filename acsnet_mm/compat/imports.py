@@ -1,0 +1,47 @@
+"""Cures for ``import mmaction.models``."""
+
+import importlib.util
+import sys
+import warnings
+from pathlib import Path
+from types import ModuleType
+
+from ..errors import InputError
+
+
+def explain_missing_libgl() -> None:
+    """MMAction2 requires two GUI builds of OpenCV, which a server without libGL cannot load."""
+    try:
+        import cv2  # noqa: F401
+    except ImportError as error:
+        raise InputError(
+            f'OpenCV does not load ({error}). On a server, run: '
+            'pip install --force-reinstall --no-deps opencv-python-headless'
+        ) from error
+
+
+def stand_in_for_drn() -> None:
+    """Every release omits the ``localizers/drn`` folder, and imports it nonetheless."""
+    spec = importlib.util.find_spec('mmaction')
+    if spec and spec.origin and (Path(spec.origin).parent / 'models/localizers/drn').is_dir():
+        return  # a source checkout has it
+
+    class DRN:
+        def __init__(self, *args: object, **kwargs: object) -> None:
+            raise ImportError("DRN is missing from MMAction2's releases; install it from source")
+
+    for name in ('mmaction.models.localizers.drn', 'mmaction.models.localizers.drn.drn'):
+        vars(sys.modules.setdefault(name, ModuleType(name))).setdefault('DRN', DRN)
+
+
+def skip_multimodal_models() -> None:
+    """VindLU is imported whenever transformers is present, and fails beside version 5."""
+    from mmaction.utils import dependency
+
+    if dependency.satisfy_requirement('transformers>=4.56'):
+        dependency.WITH_MULTIMODAL = False
+
+
+def silence_missing_ops() -> None:
+    """mmcv-lite warns at every start of a compiled operator that no localizer uses."""
+    warnings.filterwarnings('ignore', 'Fail to import ``MultiScaleDeformableAttention``')

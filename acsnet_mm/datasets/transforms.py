@@ -1,0 +1,57 @@
+"""The pipeline steps between a data set and the model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from mmaction.registry import TRANSFORMS
+from mmaction.structures import ActionDataSample
+from mmcv.transforms import BaseTransform
+from mmengine.registry import FUNCTIONS
+
+
+@TRANSFORMS.register_module()
+class SampleSnippets(BaseTransform):
+    """Keep at most ``max_snippets`` of a video's snippets, drawn at random and left in order."""
+
+    def __init__(self, max_snippets: int = 96) -> None:
+        self.max_snippets = max_snippets
+
+    def choose(self, length: int, rng: np.random.Generator) -> np.ndarray:
+        """The sorted rows to keep of a video that has too many."""
+        return np.sort(rng.choice(length, self.max_snippets, replace=False))
+
+    def transform(self, results: dict) -> dict:
+        first = results['streams'][0]
+        if len(first) > self.max_snippets:
+            seed = np.random.randint(2**31) if results['seed'] is None else results['seed']
+            rows = torch.from_numpy(self.choose(len(first), np.random.default_rng(seed)))
+            rows = rows.to(first.device, non_blocking=True)
+            results['streams'] = [stream.index_select(0, rows) for stream in results['streams']]
+        return results
+
+
+@TRANSFORMS.register_module()
+class PackSnippetInputs(BaseTransform):
+    """Form the model's ``inputs`` and ``data_samples``.
+
+    Args:
+        meta_keys: What else the data sample carries. A metric needs ``video`` and ``time_grid``;
+            training needs nothing, and so cannot depend on a name.
+    """
+
+    def __init__(self, meta_keys: Sequence[str] = ()) -> None:
+        self.meta_keys = meta_keys
+
+    def transform(self, results: dict) -> dict:
+        sample = ActionDataSample()
+        sample.gt_label = torch.tensor(results['labels'], dtype=torch.long)
+        for key in self.meta_keys:
+            sample.set_field(results[key], key, field_type='metainfo')
+        return dict(inputs=results['streams'], data_samples=sample)
+
+
+@FUNCTIONS.register_module()
+def collate_videos(items: Sequence[dict]) -> dict[str, list]:
+    """List the videos of a batch as they are: unpadded, each with its streams together."""
+    return {key: [item[key] for item in items] for key in items[0]}

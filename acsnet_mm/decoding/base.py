@@ -1,0 +1,50 @@
+"""What every decoder does."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from ..temporal.suppression import nms
+from .scores import Proposals, SnippetScores
+
+
+class Decoder(ABC):
+    """Turns one video's snippet scores into segments.
+
+    Args:
+        class_threshold: Classes of at least this video-level probability are localized, and
+            always the most probable one.
+        cutoff: The least score of an event in the clean list.
+    """
+
+    def __init__(self, class_threshold: float, cutoff: float) -> None:
+        self.class_threshold = class_threshold
+        self.cutoff = cutoff
+
+    @abstractmethod
+    def decode(self, scores: SnippetScores, labels: np.ndarray) -> Proposals:
+        """The detections of the given class indices, best first."""
+
+    def likely_labels(self, scores: SnippetScores) -> np.ndarray:
+        """The indices of the classes worth localizing."""
+        return np.flatnonzero(scores.video >= min(self.class_threshold, scores.video.max()))
+
+    def __call__(self, scores: SnippetScores) -> Proposals:
+        """The ranked list, which mAP scores: many detections, which may overlap."""
+        return self.decode(scores, self.likely_labels(scores))
+
+    def default_cutoff(self, scores: SnippetScores) -> float:
+        """The least score of an event in the clean list."""
+        return self.cutoff
+
+    def clean(
+        self, ranked: Proposals, scores: SnippetScores, cutoff: float | None = None
+    ) -> Proposals:
+        """The list to show a person: confident events, best first, no two of which overlap."""
+        cutoff = self.default_cutoff(scores) if cutoff is None else cutoff
+        sure = ranked.select(ranked.scores >= cutoff)
+        return sure.select(nms(sure.segments, sure.scores, np.zeros_like(sure.labels), 0))
+
+    def actionness(self, scores: SnippetScores) -> np.ndarray:
+        """(T,) how likely it is that any action is under way; frame AUC scores this curve."""
+        return scores.foreground

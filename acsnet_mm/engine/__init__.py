@@ -1,0 +1,9 @@
+"""The runner, its loop and its hooks."""
+
+from .. import compat  # noqa: F401
+from .checkpoint_hook import SafeCheckpointHook
+from .collapse import CollapseHook
+from .loop import ResumableTrainLoop
+from .runner import ACSNetRunner
+
+__all__ = ['ACSNetRunner', 'CollapseHook', 'ResumableTrainLoop', 'SafeCheckpointHook']

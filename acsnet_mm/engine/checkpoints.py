@@ -1,0 +1,65 @@
+"""What a checkpoint holds, and where a work folder's latest one is."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from ..compat import load_checkpoint
+from ..errors import InputError
+
+FORMAT_VERSION = 1
+LAST_CHECKPOINT = 'last_checkpoint'
+
+
+def to_plain(value: Any) -> Any:
+    """The same data in the types that ``torch.load(weights_only=True)`` accepts."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, dict):
+        # A scheduler's milestones are a Counter, which torch accepts and the scheduler needs.
+        kind: Any = type(value) if type(value).__name__ == 'Counter' else dict
+        return kind({to_plain(key): to_plain(item) for key, item in value.items()})
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(to_plain, value))
+    if isinstance(value, type):  # a config may name a registered class by the class itself
+        return value.__name__
+    return value if isinstance(value, Tensor | str | int | float | None) else str(value)
+
+
+def find_checkpoint(path: str | Path) -> str:
+    """The checkpoint that a file, a URL, a work folder or its ``last_checkpoint`` stands for."""
+    if '://' in str(path):
+        return str(path)
+    path = Path(path).expanduser()
+    pointer = path / LAST_CHECKPOINT if path.is_dir() else path
+    if pointer.name != LAST_CHECKPOINT:
+        return str(path)
+    if not pointer.is_file():
+        raise InputError(f'{pointer.parent} holds no {LAST_CHECKPOINT}: nothing was trained there')
+    named = Path(pointer.read_text(encoding='utf-8').strip())
+    beside = pointer.with_name(named.name)  # the folder may have been moved or copied
+    return str(beside if beside.is_file() else named)
+
+
+def inference_settings(checkpoint: dict, path: str | Path) -> dict[str, Any]:
+    """The ``model``, ``decoder``, ``classes``, ``time_grid`` and ``extractor`` of a checkpoint."""
+    meta = checkpoint.get('meta')
+    settings = meta.get('acsnet') if isinstance(meta, dict) else None
+    if not isinstance(settings, dict):
+        raise InputError(f'{path}: not the checkpoint of an ACSNet model')
+    if settings.get('format_version') != FORMAT_VERSION:
+        raise InputError(
+            f'{path}: checkpoint format {settings.get("format_version")}, but this release reads '
+            f'format {FORMAT_VERSION}; upgrade acsnet_mm'
+        )
+    return settings
+
+
+def read_checkpoint(path: str | Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    """The weights and the inference settings of a checkpoint or a work folder."""
+    file = find_checkpoint(path)
+    checkpoint = load_checkpoint(file)
+    settings = inference_settings(checkpoint, file)
+    return checkpoint['state_dict'], settings

@@ -1,0 +1,174 @@
+"""The localizer."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from mmaction.registry import MODELS
+from mmaction.structures import ActionDataSample
+from mmengine.model import BaseDataPreprocessor, BaseModel
+from torch import Tensor, nn
+
+from ..decoding import SnippetScores
+from ..errors import InputError
+from .branches import Outputs
+from .packing import PackedBatch, Packing
+from .standardizer import Standardizer, VideoInput
+
+#: Eq. 27 and the FB branch's losses. docs/method.md gives the reason for each weight.
+PAPER_LOSSES: dict[str, dict | None] = dict(
+    foreground=dict(type='ForegroundLoss'),
+    background=dict(type='BackgroundLoss', loss_weight=0.1),
+    action_context=dict(type='ActionContextLoss', start=1 / 3),
+    guidance=dict(type='GuidanceLoss', start=1 / 3),
+    consistency=dict(type='ForegroundConsistencyLoss', loss_weight=10.0, start=1 / 3),
+    no_action=dict(type='NoActionLoss'),
+)
+
+
+class _PassThrough(BaseDataPreprocessor):
+    """Leaves a batch where it is: the standardizer moves it to the device as it packs it."""
+
+    def forward(self, data: dict, training: bool = False) -> dict:
+        return data
+
+
+@MODELS.register_module()
+class ACSNet(BaseModel):
+    """Action-Context Separation Network (Liu et al., AAAI 2021).
+
+    It predicts scores for snippets and knows nothing of seconds, thresholds or files.
+
+    Args:
+        num_classes: The number of action classes.
+        in_channels: The width of each stream, or the widths of RGB and of flow.
+        alpha: The share of RGB when the streams are fused.
+        fb_branch, ac_branch: The configs of the two branches.
+        extra_branches: The configs of further branches by name, run in order after those two.
+        losses: The configs of the losses by name; the paper's by default. Here and in
+            ``extra_branches``, None switches an entry off.
+
+    Attributes:
+        classes: The class names, from the training set or the checkpoint.
+        progress: The share of the schedule that is done; the training loop sets it.
+
+    Example:
+        >>> model = ACSNet(num_classes=3, in_channels=8)
+        >>> samples = model([torch.rand(50, 16), torch.rand(7, 16)], mode='predict')
+        >>> samples[1].snippet_scores.offset.shape
+        (7, 3)
+    """
+
+    def __init__(
+        self,
+        num_classes: int,
+        in_channels: int | Sequence[int] = 1024,
+        alpha: float = 0.5,
+        fb_branch: dict | None = None,
+        ac_branch: dict | None = None,
+        extra_branches: dict[str, dict | None] | None = None,
+        losses: dict[str, dict | None] | None = None,
+        data_preprocessor: dict | nn.Module | None = None,
+        init_cfg: dict | None = None,
+    ) -> None:
+        super().__init__(data_preprocessor or _PassThrough(), init_cfg)
+        if not num_classes or not in_channels:
+            raise InputError('set model.num_classes and model.in_channels, or use ACSNetRunner')
+        widths = [in_channels] * 2 if isinstance(in_channels, int) else list(in_channels)
+        self.alpha = alpha
+        self.classes = [str(index) for index in range(num_classes)]
+        self.progress = 1.0
+        self.standardizer = Standardizer(widths)
+        branches = dict(
+            fb={'type': 'ForegroundBackgroundBranch', **(fb_branch or {})},
+            ac={'type': 'ActionContextBranch', **(ac_branch or {})},
+            **(extra_branches or {}),
+        )
+        shared = dict(num_classes=num_classes, in_channels=widths, alpha=alpha)
+        self.branches = _build_all(branches, shared)
+        self.losses = _build_all(PAPER_LOSSES if losses is None else losses, {})
+
+    def fit(self, dataset: Any) -> None:
+        """Take from the training set what no gradient teaches: class names and statistics."""
+        self.classes = list(dataset.classes)
+        self.standardizer.fit(*map(torch.from_numpy, dataset.statistics))
+
+    def forward(
+        self,
+        inputs: Sequence[VideoInput] | Tensor,
+        data_samples: list[ActionDataSample] | None = None,
+        mode: str = 'tensor',
+    ) -> Outputs | list[ActionDataSample]:
+        """Run on a batch of videos of any lengths.
+
+        Args:
+            inputs: For each video, its (T, C) RGB and flow features, or one tensor with both.
+            data_samples: For ``loss``, each with its class indices as ``gt_label``.
+            mode: ``loss`` returns the losses; ``predict`` the data samples, each with its
+                ``snippet_scores``; ``tensor`` the branches' outputs, the videos end to end.
+        """
+        streams, lengths = self.standardizer(inputs)
+        batch = PackedBatch(streams, Packing(lengths, streams[0].device), progress=self.progress)
+        if mode == 'predict':
+            return self.predict(batch, data_samples or [ActionDataSample() for _ in lengths])
+        if mode == 'loss':
+            return self.loss(batch, data_samples or [])
+        if mode == 'tensor':
+            return self._forward(batch)
+        raise ValueError(f'mode must be loss, predict or tensor, not {mode!r}')
+
+    def _forward(self, batch: PackedBatch) -> Outputs:
+        outputs: Outputs = {}
+        for branch in self.branches.values():
+            outputs.update(branch(batch, outputs))
+        return outputs
+
+    def loss(self, batch: PackedBatch, data_samples: list[ActionDataSample]) -> Outputs:
+        """Each loss, and for the log the share of snippets that each attention selects."""
+        if len(data_samples) != len(batch.packing.lengths):
+            raise ValueError('mode loss needs one data sample, with gt_label, for each video')
+        labels = torch.zeros(len(data_samples), len(self.classes))
+        for row, sample in zip(labels.numpy(), data_samples, strict=True):
+            row[sample.gt_label.tolist()] = 1
+        batch.labels = labels.to(batch.streams[0], non_blocking=True)
+        outputs = self._forward(batch)
+        result = {f'loss_{name}': loss(outputs, batch) for name, loss in self.losses.items()}
+        # DistributedDataParallel wants a gradient for every parameter, whichever losses are on.
+        anchor = torch.stack([p.view(-1)[0] for p in self.parameters()]).sum()
+        first = next(iter(result))
+        result[first] = result[first] + 0 * anchor
+
+        labelled = batch.has_action[batch.packing.video]
+        for name in ('foreground', 'action'):
+            selected = (outputs[name] > 0.5) * labelled
+            result[f'{name}_share'] = selected.sum() / labelled.sum().clamp(min=1)
+        return result
+
+    @torch.no_grad()
+    def predict(
+        self, batch: PackedBatch, data_samples: list[ActionDataSample]
+    ) -> list[ActionDataSample]:
+        """Give each data sample its ``snippet_scores`` and its video-level ``pred_score``."""
+        outputs: Outputs = {}
+        for branch in self.branches.values():
+            outputs.update(branch.predict(batch, outputs))
+        lengths, video = batch.packing.lengths, outputs['video'].float().cpu()
+        paper = ('stream_foreground', 'stream_classes', 'action', 'context', 'offset')
+        extras = [name for branch in self.branches.values() for name in branch.extras]
+        parts = {name: outputs[name].float().cpu().split(lengths) for name in (*paper, *extras)}
+        for i, sample in enumerate(data_samples):
+            sample.pred_score = video[i]
+            sample.snippet_scores = SnippetScores(
+                classes=self.classes,
+                video=video[i].numpy(),
+                alpha=self.alpha,
+                extras={name: parts[name][i].numpy() for name in extras},
+                **{name: parts[name][i].numpy() for name in paper},
+            )
+        return data_samples
+
+
+def _build_all(configs: dict[str, Any], shared: dict) -> nn.ModuleDict:
+    return nn.ModuleDict(
+        {name: MODELS.build({**shared, **cfg}) for name, cfg in configs.items() if cfg is not None}
+    )

@@ -1,0 +1,115 @@
+"""A batch of videos laid end to end, so that no work is spent on padding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+
+class Packing:
+    """Where each of B videos lies among the T rows of a packed tensor.
+
+    No method lets one video see another's rows, and none waits for the device.
+
+    Attributes:
+        video: (T,) the video of each row.
+        sizes: (B,) the videos' lengths.
+    """
+
+    def __init__(self, lengths: Sequence[int], device: torch.device) -> None:
+        self.lengths = list(lengths)
+        sizes = np.array(self.lengths)
+        video = np.repeat(np.arange(len(sizes)), sizes)
+        last = sizes.cumsum() - 1
+        rows = np.stack([video, np.arange(len(video)), (last - sizes + 1)[video], last[video]])
+        self.video, self._row, self._first, self._last = torch.from_numpy(rows).to(
+            device, non_blocking=True
+        )
+        self.sizes = torch.from_numpy(sizes).to(device, non_blocking=True)
+
+    @cached_property
+    def _membership(self) -> Tensor:
+        return self.video == torch.arange(len(self.lengths), device=self.video.device)[:, None]
+
+    def sum(self, values: Tensor) -> Tensor:
+        """(T, ...) -> (B, ...): each video's sum."""
+        total = values.new_zeros(len(self.lengths), *values.shape[1:])
+        return total.index_add(0, self.video, values)
+
+    def mean(self, values: Tensor, mask: Tensor | None = None) -> Tensor:
+        """(T, ...) -> (B, ...): each video's mean under a mask of that shape; 0 if it is empty."""
+        if mask is None:
+            return self.sum(values) / self.sizes.view(-1, *[1] * (values.dim() - 1))
+        mask = mask.to(values.dtype)
+        return self.sum(values * mask) / self.sum(mask).clamp(min=1)
+
+    def pool(self, weights: Tensor, features: Tensor) -> Tensor:
+        """(T, K) weights and (T, C) features -> (B, K, C) weighted sums, as one matrix product."""
+        spread = self._membership[:, None] * weights.T
+        return (spread.flatten(0, 1) @ features).unflatten(0, spread.shape[:2])
+
+    def neighbours(self, offsets: Tensor) -> tuple[Tensor, Tensor]:
+        """For (K,) offsets, each row's (T, K) neighbours and whether they exist.
+
+        One that would lie beyond its video is replaced by the video's first or last row.
+        """
+        wanted = self._row[:, None] + offsets
+        nearest = wanted.clamp(self._first[:, None], self._last[:, None])
+        return nearest, nearest == wanted
+
+    def sum_taps(self, taps: Tensor, dilation: int = 1, padding: str = 'zeros') -> Tensor:
+        """Finish a convolution whose K kernel taps have each been applied to every row.
+
+        Args:
+            taps: (T, K, C), where ``taps[t, k]`` is tap ``k`` times the input at row ``t``.
+            padding: What lies beyond a video's ends: ``zeros``, or its edge (``replicate``).
+
+        Returns:
+            (T, C), as ``Conv1d`` gives for each video alone.
+        """
+        length, size = taps.shape[:2]
+        tap = torch.arange(size, device=taps.device)
+        rows, inside = self.neighbours((tap - size // 2) * dilation)
+        picked = taps.flatten(0, 1).index_select(0, (rows * size + tap).flatten())
+        picked = picked.view(length, size, -1)
+        return (picked * inside[..., None] if padding == 'zeros' else picked).sum(dim=1)
+
+    def smooth(self, values: Tensor, sigma: float) -> Tensor:
+        """(T,) values under a Gaussian of ``sigma`` rows, cut at 3 sigma; edges are repeated."""
+        radius = int(np.ceil(3 * sigma))
+        if radius == 0:
+            return values
+        offsets = torch.arange(-radius, radius + 1, device=values.device)
+        kernel = (-0.5 * (offsets.to(values.dtype) / sigma) ** 2).softmax(dim=0)
+        return (values[self.neighbours(offsets)[0]] * kernel).sum(dim=1)
+
+
+@dataclass
+class PackedBatch:
+    """What the branches and the losses read.
+
+    Attributes:
+        streams: The standardised (T, C) RGB and flow features.
+        labels: (B, N) 1 for each class that a video contains; None outside training.
+        progress: The share of the training schedule that is done.
+    """
+
+    streams: list[Tensor]
+    packing: Packing
+    labels: Tensor | None = None
+    progress: float = 1.0
+
+    @cached_property
+    def targets(self) -> Tensor:
+        """(B, N) labels that sum to one, or to zero for a video without any action."""
+        if self.labels is None:
+            raise ValueError('a loss needs data samples that carry gt_label')
+        return self.labels / self.labels.sum(dim=1, keepdim=True).clamp(min=1)
+
+    @cached_property
+    def has_action(self) -> Tensor:
+        """(B,) 1 for a video with a label and 0 for one without."""
+        return self.targets.sum(dim=1).round()

@@ -1,0 +1,80 @@
+"""Checking a time grid against the lengths of the features that it is said to describe."""
+
+import logging
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError, listing
+from .grid import TimeGrid
+
+#: Extractors round, pad or drop the last window, so lengths are off by a snippet or two.
+SLACK_SNIPPETS = 2.0
+TYPICAL_TOLERANCE = 0.02
+OUTLIER_TOLERANCE = 0.1
+
+
+class Extent(NamedTuple):
+    """A video's length in snippets and, where known, its duration and frame rate."""
+
+    name: str
+    length: int
+    duration: float | None
+    fps: float | None
+
+
+def _misfit(grid: TimeGrid, videos: Sequence[Extent]) -> np.ndarray:
+    """The signed share by which each video's length is off, beyond the slack."""
+    expected = np.array([grid.expected_length(v.duration or 1.0, v.fps) for v in videos])
+    gap = np.array([v.length for v in videos]) - expected
+    slack = 0 if grid.segments else SLACK_SNIPPETS
+    return np.sign(gap) * (np.abs(gap) - slack).clip(0) / expected
+
+
+def _fits(grid: TimeGrid, videos: Sequence[Extent]) -> bool:
+    return bool(np.median(np.abs(_misfit(grid, videos))) <= TYPICAL_TOLERANCE)
+
+
+def fitting_grid(videos: Sequence[Extent]) -> TimeGrid:
+    """The grid that explains the videos' lengths best, a customary one where that fits."""
+    if len(videos) > 1 and len({v.length for v in videos}) == 1:
+        return TimeGrid(segments=videos[0].length)
+    timed = [v for v in videos if v.duration]
+    if not timed:
+        return TimeGrid(fps=25, stride=16)
+    customary = [TimeGrid(fps, stride) for fps in (25, 30) for stride in (16, 10, 8, 4, 15, 32)]
+    if all(v.fps for v in timed):
+        customary[:0] = [TimeGrid(None, stride, 16) for stride in (4, 8, 16)]
+    best = min(customary, key=lambda grid: np.abs(_misfit(grid, timed)).mean())
+    if _fits(best, timed):
+        return best
+    step = np.median([(v.duration or 0) / v.length for v in timed])
+    return TimeGrid(fps=25, stride=round(25 * float(step), 2))
+
+
+def check_grid(grid: TimeGrid, videos: Sequence[Extent], remedy: Callable[[TimeGrid], str]) -> None:
+    """Refuse a grid that does not fit the typical video, and warn of single outliers.
+
+    Args:
+        remedy: Says how to set the grid that fits; ends the error message.
+    """
+    known = [v for v in videos if grid.segments or (v.duration and (grid.fps or v.fps))]
+    if not known:
+        return
+    misfit = _misfit(grid, known)
+    if not _fits(grid, known):
+        typical = known[np.argsort(misfit)[len(known) // 2]]
+        right = fitting_grid(known)
+        expected = grid.expected_length(typical.duration or 1.0, typical.fps)
+        raise InputError(
+            f'the time grid {grid} does not fit the features: {typical.name} should have about '
+            f'{expected:.0f} snippets but has {typical.length}. The grid that would fit is '
+            f'{right}; {remedy(right)}'
+        )
+    outliers = [v.name for v, m in zip(known, misfit, strict=True) if abs(m) > OUTLIER_TOLERANCE]
+    if outliers:
+        logging.getLogger('acsnet_mm').warning(
+            f'the features of {len(outliers)} videos are longer or shorter than their duration '
+            f'implies under the time grid {grid}: {listing(outliers, 20)}'
+        )

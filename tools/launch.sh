@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Start PROCESSES copies of a tool on this node: launch.sh TOOL PROCESSES [arguments]
+# Reads NNODES, NODE_RANK, MASTER_ADDR and PORT. Runs $PYTHON if set, or else the active
+# environment's Python if acsnet_mm is installed there, or else that of this checkout's .venv.
+set -euo pipefail
+
+TOOLS=$(cd "$(dirname "$0")" && pwd)
+if [ -z "${PYTHON:-}" ]; then
+    PYTHON=python
+    if ! command -v acsnet >/dev/null && [ -x "$TOOLS/../.venv/bin/python" ]; then
+        PYTHON=$TOOLS/../.venv/bin/python
+    fi
+fi
+
+exec "$PYTHON" -m torch.distributed.run \
+    --nnodes="${NNODES:-1}" --node_rank="${NODE_RANK:-0}" \
+    --master_addr="${MASTER_ADDR:-127.0.0.1}" --master_port="${PORT:-29500}" \
+    --nproc_per_node="$2" "$TOOLS/$1" --launcher pytorch "${@:3}"

@@ -1,0 +1,7 @@
+#!/usr/bin/env python
+"""The same as ``acsnet test``."""
+
+from acsnet_mm.cli import run_command
+
+if __name__ == '__main__':
+    raise SystemExit(run_command('test'))
