@@ -86,7 +86,9 @@ def thumos14(
     """Ground truths in file order each take the free detection of highest IoU > threshold.
 
     Ties in IoU go to the higher score. Unmatched detections on Ambiguous segments are ignored.
+    As in the kit, a detection's two times may come in either order.
     """
+    found = replace(found, segments=np.sort(found.segments))
     found = found[np.lexsort((-found.scores, found.label))]
     i, j, overlap = _pairs(found, truth, _iou_by_hull, min(thresholds))
     order = np.lexsort((i, -overlap, j))

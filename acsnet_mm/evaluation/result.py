@@ -8,6 +8,10 @@ import numpy as np
 from ..errors import listing
 
 
+def _count(number: int, noun: str, plural: str = 's') -> str:
+    return f'{number:,} {noun}{"" if number == 1 else plural}'
+
+
 @dataclass(frozen=True)
 class Evaluation:
     """Scores of a set of detections, as fractions.
@@ -20,7 +24,8 @@ class Evaluation:
         unknown_videos: How many detections lie on each video that is not evaluated. They are
             false positives.
         unknown_labels: How many have each label that is not a known class. They are not scored.
-        reversed_segments: Detections that end before they start. They are false positives.
+        reversed_segments: Detections that end before they start. They match nothing, except
+            under ``thumos14``, which swaps their times.
         interval: (H + 1, 2) 95% bootstrap interval of each mAP and then of their average.
     """
 
@@ -96,12 +101,14 @@ class Evaluation:
         cells += [(name, [f'{100 * x:.2f}' for x in values]) for name, values in rows]
         width = max(len(name) for name, _ in cells)
         subset = f'{self.subset} ' if self.subset else ''
-        title = (
-            f'{self.protocol} protocol, {self.num_videos:,} {subset}videos: '
-            f'{len(self.per_class)} classes, {self.num_instances:,} instances, '
-            f'{self.num_detections:,} detections'
-        )
+        sizes = [
+            _count(len(self.per_class), 'class', 'es'),
+            _count(self.num_instances, 'instance'),
+            _count(self.num_detections, 'detection'),
+        ]
         if self.protocol != 'activitynet':
-            title += f', {self.num_ambiguous:,} Ambiguous segments'
+            sizes.append(_count(self.num_ambiguous, 'Ambiguous segment'))
+        videos = _count(self.num_videos, f'{subset}video')
+        title = f'{self.protocol} protocol, {videos}: {", ".join(sizes)}'
         lines = [name.ljust(width) + ''.join(f' {x:>7}' for x in row) for name, row in cells]
         return '\n'.join([title, *lines, *self.notes()])

@@ -7,7 +7,7 @@ from ..errors import InputError
 from .text import to_number
 
 _CLOCK = re.compile(r'(?:(\d{1,4}):(?=[0-5]?\d:))?(\d{1,6}):([0-5]?\d)(?:[.,](\d{1,20}))?')
-_NUMBER = re.compile(r'\+?((?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?) ?(?:s|secs?|seconds?)?', re.I)
+_NUMBER = re.compile(r'\+?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?) ?(?:s|secs?|seconds?)?', re.I)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'\u2019\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
 #: 1,234 or 1.234: a little over one second, or twenty minutes.
 _TWO_WAYS = re.compile(r'[1-9]\d{0,2}([.,])\d{3}')
@@ -17,6 +17,20 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
     """Which of ``.`` and ``,`` these times use where it can only be a decimal mark."""
     marks = (re.search(r'([.,])\d+$', cell) for cell in cells if not _TWO_WAYS.fullmatch(cell))
     return {mark[1] for mark in marks if mark}
+
+
+def shifted_clock(cells: Iterable[str]) -> str | None:
+    """One of these times, if a spreadsheet seems to have turned ``1:30`` into ``01:30:00``.
+
+    Some do that to every time, and others only from ``24:00`` on.
+    """
+    times = [cell for cell in cells if re.search('[1-9]', cell)]
+    long = [cell for cell in times if cell.count(':') == 2]
+    if not long or not all(re.fullmatch(r'\d{1,4}:\d\d:00', cell) for cell in long):
+        return None
+    short = any(cell.count(':') == 1 for cell in times)
+    late = all(int(cell.partition(':')[0]) >= 24 for cell in long)
+    return long[-1] if len(long) == len(times) or (short and late) else None
 
 
 def parse_time(text: str, marks: set[str]) -> float:
@@ -38,7 +52,7 @@ def parse_time(text: str, marks: set[str]) -> float:
             f'{text!r} could be about {whole} or {whole}{fraction} seconds: write '
             f'{text}0 or {whole}{fraction}'
         )
-    if number := _NUMBER.fullmatch(text[:100]):
+    if number := _NUMBER.fullmatch(text):
         return to_number(number[1].replace(',', '.'), 'a time')
     if grouped := _GROUPED.fullmatch(text):
         digits = re.sub(r'\D', '', text)

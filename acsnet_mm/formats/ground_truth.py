@@ -18,7 +18,7 @@ from .thumos import class_files, read_class_files
 
 def _from_mmaction(database: dict[str, Any], path: Path) -> Document:
     """MMAction2's shape: the videos at the top level, and their subsets in a table beside it."""
-    subsets = {}
+    subsets: dict[str, str] = {}
     for table in sorted(path.parent.glob('*video_info*.csv')):
         rows = read_table(table, {'video': 'video', 'subset': 'subset'}, ('video', 'subset')).rows
         subsets |= {row['video']: row['subset'] for _, row in rows}

@@ -1,11 +1,12 @@
 """Telling when two spellings mean the same video, or the same class."""
 
-import logging
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 from ..errors import InputError, listing
+from .text import warn_once
 
 VIDEO_EXTENSIONS = frozenset(
     '.3gp .asf .avi .flv .gif .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv'.split()  # noqa: E501, SIM905
@@ -56,9 +57,11 @@ def match_names(wanted: Iterable[str], known: Iterable[str]) -> dict[str, str]:
     return matches
 
 
+@lru_cache(maxsize=4096)
 def label_key(label: str) -> str:
-    """What is left of a label without its letter case and spaces."""
-    return ''.join(unicodedata.normalize('NFKC', label).casefold().split())
+    """What is left of a label without its letter case, spaces and invisible characters."""
+    folded = unicodedata.normalize('NFKC', label).casefold()
+    return ''.join(x for x in folded if x.isprintable() and x != ' ')
 
 
 def unify_labels(labels: Iterable[str], where: object) -> dict[str, str]:
@@ -70,7 +73,7 @@ def unify_labels(labels: Iterable[str], where: object) -> dict[str, str]:
     }
     merged = [f'{old!r} as {new!r}' for old, new in spelling.items() if old != new]
     if merged:
-        logging.getLogger('acsnet_mm').warning(
+        warn_once(
             f'{where}: labels that differ only in case or spaces are one class: '
             f'read {listing(merged)}'
         )

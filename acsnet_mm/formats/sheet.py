@@ -1,6 +1,5 @@
 """The user's own labels: a CSV file with a row for each video, or for each event."""
 
-import logging
 import re
 import unicodedata
 from collections import defaultdict
@@ -9,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, listing
-from .clock import decimal_marks, parse_time
+from .clock import decimal_marks, parse_time, shifted_clock
 from .database import Document, parse_document
 from .names import label_key, strip_extension
 from .records import GroundTruth
 from .subsets import ROLES, subset_role
 from .table import Table, read_table
-from .text import located, to_segment
+from .text import located, to_segment, warn_once
+
+Segment = tuple[float, float]
 
 _SECONDS = '(time)?(s|secs?|seconds?)?'
 COLUMNS = {
@@ -31,9 +32,7 @@ _OTHER_UNIT = re.compile(
     r'[(\[]\s*(in )?(ms|msec|milli\w*|frames?|min\w*|h|hours?|%)\s*[)\]]', re.I
 )
 _NOTHING = {'', '-', '\u2013', '\u2014', 'none'}
-_UNCLEAR = {'n/a', 'na', '#n/a', 'nan', 'null', '?', '#ref!', '#value!', '#name?'}
-
-logger = logging.getLogger('acsnet_mm')
+_UNCLEAR = {'n/a', 'na', '#n/a', 'nan', 'null', '?', '#ref!', '#value!', '#name?', '#div/0!'}
 
 
 def _labels(cell: str) -> list[str]:
@@ -83,9 +82,7 @@ def _add_video_facts(entry: dict[str, Any], row: dict[str, str], marks: set[str]
             )
 
 
-def _segment(
-    row: dict[str, str], duration: float | None, marks: set[str]
-) -> tuple[float, float] | None:
+def _segment(row: dict[str, str], duration: float | None, marks: set[str]) -> Segment | None:
     if row['start'] in _NOTHING and row['end'] in _NOTHING:
         return None
     if not (row['start'] and row['end']):
@@ -101,14 +98,20 @@ def _segment(
     return start, end
 
 
-def _check_columns(table: Table, path: Path) -> None:
+def _check_shape(table: Table, path: Path) -> None:
     if not table.rows:
         raise InputError('there are no rows below the header')
+    for line, row in table.rows:
+        if line in table.bare and strip_extension(row['video']) == row['video']:
+            raise InputError(
+                f'line {line} has one cell only: remove it if it is a note, or end it with '
+                f'{table.separator!r} if it is a video in which nothing happens'
+            )
     for column in _TIMES:
         if _OTHER_UNIT.search(title := table.titles.get(column, '')):
             raise InputError(f'the column {title!r} must hold seconds, mm:ss or hh:mm:ss')
     if table.ignored:
-        logger.warning(
+        warn_once(
             f'{path}: ignoring the columns {listing(map(repr, table.ignored))}; '
             f'those read are {", ".join(COLUMNS)}'
         )
@@ -119,6 +122,34 @@ def read_sheet_table(path: Path) -> Table:
     return read_table(path, COLUMNS, required=('video', 'labels'))
 
 
+def _check_clock(table: Table) -> None:
+    lines = {row[column]: line for line, row in reversed(table.rows) for column in _TIMES}
+    if cell := shifted_clock(lines):
+        raise InputError(
+            f'line {lines[cell]}: {cell!r} looks like mm:ss that a spreadsheet took for hours and '
+            f'minutes. Write the times in seconds, or as {cell}.0 if hh:mm:ss is meant'
+        )
+
+
+def _annotations(
+    events: list[tuple[int, str, Segment | None]], name: str, path: Path
+) -> list[dict[str, Any]]:
+    """A video's annotations, from the line, label and times of each label in its rows."""
+    lines: dict[tuple[str, Segment | None], int] = {}
+    timed = {label_key(label) for _, label, segment in events if segment}
+    annotations = []
+    for line, label, segment in events:
+        key = label_key(label), segment
+        if segment and key in lines:
+            warn_once(f'{path}: line {line} repeats an event of line {lines[key]}; it counts once')
+        elif segment or key[0] not in timed:
+            lines[key] = line
+            annotations.append({'label': label, 'segment': segment})
+            if timed and not segment:
+                warn_once(f'{path}: line {line} has no times, so those of {name} are not kept')
+    return annotations
+
+
 def sheet_document(path: Path, timed: Callable[[str], bool]) -> Document:
     """A sheet in ActivityNet's shape.
 
@@ -127,42 +158,27 @@ def sheet_document(path: Path, timed: Callable[[str], bool]) -> Document:
     """
     table = read_sheet_table(path)
     marks = decimal_marks(row[column] for _, row in table.rows for column in _TIMES)
-    marks = marks or {',': {'.'}}.get(table.separator, set())
-    database: dict[str, dict[str, Any]] = {}
+    marks = marks or {',' if table.separator == ';' else '.'}
+    database: dict[str, dict[str, Any]] = defaultdict(dict)
+    events: dict[str, list[tuple[int, str, Segment | None]]] = defaultdict(list)
     with located(path):
-        _check_columns(table, path)
+        _check_shape(table, path)
         names = _names(table)
         for line, row in table.rows:
-            entry = database.setdefault(names[row['video']], {'annotations': []})
             with located(f'line {line}'):
-                _add_video_facts(entry, row, marks)
-        first_lines: dict[tuple[Any, ...], int] = {}
-        repeated = []
+                _add_video_facts(database[names[row['video']]], row, marks)
+        wanted = {name for name, entry in database.items() if timed(entry.get('subset', ''))}
+        if wanted:
+            _check_clock(table)
         for line, row in table.rows:
             name = names[row['video']]
-            entry, segment = database[name], None
             with located(f'line {line}'):
-                if timed(entry.get('subset', '')):
-                    segment = _segment(row, entry.get('duration'), marks)
-                for label in _labels(row['labels']):
-                    key = name, label_key(label), segment
-                    if segment and key in first_lines:
-                        repeated.append(f'{line} (as {first_lines[key]})')
-                        continue
-                    first_lines[key] = line
-                    entry['annotations'].append({'label': label, 'segment': segment})
-    if repeated:
-        logger.warning(f'{path}: repeated events count once: lines {listing(repeated)}')
-    partly = [
-        name
-        for name, entry in database.items()
-        if len({annotation['segment'] is None for annotation in entry['annotations']}) > 1
-    ]
-    if partly:
-        logger.warning(
-            f'{path}: only some rows of {listing(partly)} have times, so only the labels are kept'
-        )
-    return {'database': database}
+                duration = database[name].get('duration')
+                segment = _segment(row, duration, marks) if name in wanted else None
+                events[name] += [(line, label, segment) for label in _labels(row['labels'])]
+    for name, entry in database.items():
+        entry['annotations'] = _annotations(events[name], name, path)
+    return {'database': dict(database)}
 
 
 def read_sheet(path: str | Path) -> GroundTruth:

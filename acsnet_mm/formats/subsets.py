@@ -1,9 +1,8 @@
 """Which videos are trained on, and which are evaluated."""
 
-import logging
-
 from ..errors import InputError, listing
 from .records import GroundTruth, Video
+from .text import warn_once
 
 #: The usual subsets, in the order in which they are used.
 ROLES = ('train', 'val', 'test')
@@ -53,7 +52,7 @@ def split_subsets(
     if test is None:
         test = next((role for role in roles if role not in ('train', trained)), None)
     elif subset_role(test) == trained:
-        logging.getLogger('acsnet_mm').warning(
+        warn_once(
             f'the subset {test!r} is both trained on and evaluated: its scores are not held out'
         )
     return None if train is None else spelled(train), None if test is None else spelled(test)

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import InputError
-from .text import read_text
+from .text import located, read_text
 
 SEPARATORS = ',;\t|'
 #: The header is looked for in this many rows, below any titles and notes.
@@ -24,11 +24,13 @@ class Table:
         rows: The line number and the stripped cells of each, by column; ``''`` where missing.
         titles: Each column's title as it is typed.
         ignored: The titles of the columns that were not asked for.
+        bare: The lines without any separator.
     """
 
     rows: list[tuple[int, dict[str, str]]]
     titles: dict[str, str]
     ignored: list[str]
+    bare: set[int]
     separator: str
 
 
@@ -70,6 +72,22 @@ def _header(
     return min(headers, key=lambda header: header[1])
 
 
+def _places(titles: list[str], columns: Mapping[str, str]) -> dict[str, int]:
+    """Where each column stands. Of two titles that fit, the column's own name wins."""
+    places = {}
+    for name in columns:
+        fits = [i for i, title in enumerate(titles) if _column(title, columns) == name]
+        fits = [i for i in fits if titles[i].lower().rstrip('s') == name.rstrip('s')] or fits
+        if len(fits) > 1:
+            raise InputError(
+                f'{titles[fits[0]]!r} and {titles[fits[1]]!r} could both be the {name} column: '
+                'merge them, or rename one'
+            )
+        if fits:
+            places[name] = fits[0]
+    return places
+
+
 def read_table(path: Path, columns: Mapping[str, str], required: Sequence[str]) -> Table:
     """Read some columns of a CSV file.
 
@@ -79,30 +97,26 @@ def read_table(path: Path, columns: Mapping[str, str], required: Sequence[str]) 
         required: The columns by which the header row is known.
     """
     text = read_text(path)
-    try:
+    with located(path):
         separator, header_line, titles = _header(text, columns, required)
-        places: dict[str, int] = {}
-        for place, title in enumerate(titles):
-            name = _column(title, columns)
-            if name and places.setdefault(name, place) != place:
-                raise InputError(
-                    f'line {header_line}: {titles[places[name]]!r} and {title!r} could both be '
-                    f'the {name} column: rename or remove one'
-                )
+        with located(f'line {header_line}'):
+            places = _places(titles, columns)
         width = max(place for place, title in enumerate(titles) if title) + 1
-        body = '\n' * header_line + text.split('\n', header_line)[-1]
-        rows = []
-        for line, cells in _rows(body, separator, strict=True):
+        # Titles above the header need not be valid CSV.
+        below_titles = '\n' * (header_line - 1) + text.split('\n', header_line - 1)[-1]
+        rows, bare = [], set()
+        for line, cells in _rows(below_titles, separator, strict=True):
             if any(cells[width:]):
                 raise InputError(
                     f'line {line} has more cells than the header; put quotation marks around a '
                     f'cell that contains {separator!r}'
                 )
-            if any(cells) and cells != titles:
+            if len(cells) == 1:
+                bare.add(line)
+            if any(cells) and cells[:width] != titles[:width]:
                 cells += [''] * width
                 row = {name: cells[places[name]] if name in places else '' for name in columns}
                 rows.append((line, row))
-    except InputError as error:
-        raise InputError(f'{path}: {error}') from None
-    ignored = [title for title in titles if title and not _column(title, columns)]
-    return Table(rows, {name: titles[place] for name, place in places.items()}, ignored, separator)
+    ignored = [title for i, title in enumerate(titles) if title and i not in places.values()]
+    typed = {name: titles[place] for name, place in places.items()}
+    return Table(rows, typed, ignored, bare, separator)

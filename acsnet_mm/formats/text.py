@@ -1,9 +1,11 @@
 """What the readers of text files share: decoding, numbers, and saying where a fault lies."""
 
+import logging
 import math
 import reprlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,12 @@ def located(where: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f'{where}: {error}') from None
+
+
+@cache
+def warn_once(message: str) -> None:
+    """Warn of something in a file, however often the file is read."""
+    logging.getLogger('acsnet_mm').warning(message)
 
 
 def read_text(path: Path) -> str:

@@ -50,8 +50,6 @@ def _read_csv(path: Path) -> GroundTruth:
 def _read(kind: str, annotations: Path, folder: Path) -> GroundTruth:
     if kind == 'thumos14':
         return read_thumos14(annotations, folder)
-    if kind in ('ucf-crime', 'wtalc') and annotations.is_file():
-        annotations = annotations.parent
     readers = {'ucf-crime': read_ucf_crime, 'wtalc': read_wtalc, 'csv': _read_csv}
     return readers.get(kind, read_benchmark)(annotations)
 
@@ -93,6 +91,8 @@ def prepare(
     if annotations is None and not folder.is_dir():
         raise InputError(f'{folder}: not a folder. Give the data root, and a file by --annotations')
     annotations = find_annotations(kind, folder) if annotations is None else Path(annotations)
+    if kind in ('ucf-crime', 'wtalc') and annotations.is_file():
+        annotations = annotations.parent
     target = folder / 'gt.json'
     if target.exists() and not _is_ours(target):
         if grid is None and kind in ('thumos14', 'activitynet') and target.samefile(annotations):
@@ -103,6 +103,8 @@ def prepare(
         )
 
     gt = _read(kind, annotations, folder)
+    if not any(video.labels for video in gt.videos.values()):
+        raise InputError(f'{annotations}: no video has a label')
     if kind == 'wtalc':
         features = _joint_features(annotations, folder) if features is None else Path(features)
         if features is not None:

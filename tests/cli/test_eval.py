@@ -1,0 +1,73 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from acsnet_mm.cli import main
+
+
+@pytest.fixture
+def files(tmp_path):
+    dive = {'label': 'Diving', 'segment': [0, 10]}
+    database = {
+        'a': {'subset': 'Test', 'annotations': [dive]},
+        'b': {'subset': 'Validation', 'annotations': [dive | {'segment': 'scrambled'}]},
+    }
+    (tmp_path / 'gt.json').write_text(json.dumps({'database': database}))
+    (tmp_path / 'found.txt').write_text('a 20 30 26 0.9\na 0 6 26 0.5\n')
+    (tmp_path / 'ambiguous.txt').write_text('a  25 26\n')
+    return [str(tmp_path), str(tmp_path / 'found.txt')]
+
+
+def scores(capsys, *arguments):
+    assert main(['eval', *map(str, arguments), '--json']) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_json_and_table(files, capsys):
+    result = scores(capsys, *files, '--iou', '0.5,0.7')
+    assert (result['iou'], result['mAP'], result['average_mAP']) == ([0.5, 0.7], [0.5, 0], 0.25)
+    assert (result['protocol'], result['subset'], result['num_videos']) == (
+        'activitynet',
+        'test',
+        1,
+    )
+    assert main(['eval', *files, '--iou', '0.5,0.7', '--per-class', '--bootstrap', '5']) == 0
+    title, *rows = capsys.readouterr().out.splitlines()
+    assert title.startswith('activitynet protocol, 1 test video:')
+    assert [row[:9].strip() for row in rows] == ['IoU', 'Diving', 'mAP (%)', '95% from', '95% to']
+    assert all(row.split()[-3:] == ['50.00', '0.00', '25.00'] for row in rows[1:])
+
+
+@pytest.mark.parametrize('protocol', ['thumos14', 'wtalc'])
+def test_ambiguous_segments_are_required_unless_waived(files, tmp_path, capsys, protocol):
+    arguments = [*files, '--iou', '0.5', '--protocol', protocol]
+    assert main(['eval', *arguments]) == 1
+    assert '--ambiguous' in capsys.readouterr().err
+    assert scores(capsys, *arguments, '--no-ambiguous')['mAP'] == [0.5]
+    assert scores(capsys, *arguments, '--ambiguous', tmp_path / 'ambiguous.txt')['mAP'] == [1]
+    (tmp_path / 'ambiguous.txt').write_text('b  25 26\n')
+    assert main(['eval', *arguments, '--ambiguous', str(tmp_path / 'ambiguous.txt')]) == 1
+    assert 'none of its videos' in capsys.readouterr().err
+
+
+def test_loads_no_heavy_library(files):
+    code = (
+        'import sys; from acsnet_mm.cli import main; assert main(["eval", *sys.argv[1:]]) == 0; '
+        'assert not {"torch", "scipy", "matplotlib", "mmengine"} & set(sys.modules)'
+    )
+    subprocess.run([sys.executable, '-c', code, *files], check=True, capture_output=True)
+
+
+def test_published_detections_score_as_with_the_official_evaluators(real_data, capsys):
+    cases = json.loads((real_data / 'detections/expected.json').read_text())
+    assert cases
+    for case in cases:
+        result = scores(
+            capsys,
+            *(real_data / case['ground_truth'], real_data / case['detections']),
+            *('--subset', case['subset'], '--protocol', case['protocol']),
+            *('--iou', ','.join(map(str, case['iou']))),
+        )
+        assert result['mAP'] == pytest.approx(case['mAP'], abs=case['tolerance']), case['name']

@@ -1,0 +1,178 @@
+"""Damaged files either read into sound records, or end in an InputError that names them."""
+
+import io
+import json
+import random
+
+import numpy as np
+import pytest
+
+from acsnet_mm import InputError
+from acsnet_mm.evaluation import parse_iou
+from acsnet_mm.formats import read_ambiguous, read_detections, read_ground_truth
+from acsnet_mm.prepare.ucf_crime import read_ucf_crime
+from acsnet_mm.prepare.wtalc import read_wtalc
+
+ROUNDS = 300
+TOKENS = [
+    *(bytes([x]) for x in b'",;:.|-[]{}\n\r\t \x00\xff09e'),
+    *(b'nan', b'1e999', b'null', b'9' * 400, b'\\ud800', '²'.encode(), '٣'.encode(), b''),
+]
+VALUES = [
+    None,
+    True,
+    -1,
+    0,
+    1e308,
+    10**400,
+    float('nan'),
+    '',
+    'x',
+    '3',
+    [],
+    [[]],
+    [1, 2],
+    {},
+    {'a': 1},
+]
+JUMP = {'label': 'jump', 'segment': [1, 2.5], 'score': 0.5}
+ENTRY = {
+    'subset': 'test',
+    'duration': 9,
+    'fps': 25,
+    'annotations': [JUMP, JUMP],
+    'ambiguous': [[1, 2]],
+}
+DOCUMENTS = {
+    'activitynet': {
+        'format_version': 1,
+        'time_grid': {'fps': 25, 'stride': 16},
+        'simulated': True,
+        'database': {'a': ENTRY, 'b': {'labels': ['jump'], 'source': 'b.mp4'}},
+    },
+    'mmaction': {'v_a': ENTRY, 'v_b': {'duration_second': 2, 'annotations': []}},
+    'results': {'results': {'a': [JUMP], 'b': [JUMP, JUMP]}},
+}
+
+
+def npy(*items):
+    stream = io.BytesIO()
+    np.save(stream, np.fromiter(items, object) if isinstance(items[0], list) else np.array(items))
+    return stream.getvalue()
+
+
+def whole_folder(read):
+    return lambda path: read(path.parent)
+
+
+# The reader, which is given the first file, and the files.
+CASES = {
+    'gt': (read_ground_truth, {'gt.json': json.dumps(DOCUMENTS['activitynet']).encode()}),
+    'mmaction': (
+        read_ground_truth,
+        {
+            'anet.json': json.dumps(DOCUMENTS['mmaction']).encode(),
+            'video_info.csv': b'video,subset\nv_a,test\nv_b,training\n',
+        },
+    ),
+    'sheet': (
+        read_ground_truth,
+        {
+            's.csv': b'video,label,start,end,subset,duration\na,"x;y",1.5,1:02,val,99\nb,,,,,3\n'
+        },
+    ),
+    'thumos14': (
+        whole_folder(read_ground_truth),
+        {'Diving_test.txt': b'a  1.5 2\nb  3 4\n', 'Ambiguous_test.txt': b'a  5 6\n'},
+    ),
+    'ambiguous': (read_ambiguous, {'amb.txt': b'a  1.5 2\nb  3 4\n'}),
+    'results': (read_detections, {'d.json': json.dumps(DOCUMENTS['results']).encode()}),
+    'text': (read_detections, {'d.txt': b'a 1 2.5 7 0.5\nb 3 4 9 1\n'}),
+    'ucf': (
+        whole_folder(read_ucf_crime),
+        {
+            'train_anomaly.txt': b'Abuse/a.mp4\n',
+            'train_normal.txt': b'Normal/b.mp4\n',
+            'test_anomalyv2.txt': b'Abuse/c.mp4|900|[30, 60, 90, 950]\n',
+            'test_normalv2.txt': b'Normal/d.mp4 300 -1\n',
+        },
+    ),
+    'wtalc': (
+        whole_folder(read_wtalc),
+        {
+            'videoname.npy': npy(b'a', b'b'),
+            'subset.npy': npy(b'validation', b'test'),
+            'labels.npy': npy([b'x'], [b'x', b'y']),
+            'segments.npy': npy([[1.0, 2.0]], [np.array([1.0, 2.0]), [np.float64(3), 4]]),
+        },
+    ),
+}
+
+
+def damage(data, rng):
+    for _ in range(rng.randint(1, 3)):
+        start = rng.randint(0, len(data))
+        data = data[:start] + rng.choice(TOKENS) + data[start + rng.choice([0, 1, 1, 4, 999]) :]
+    return data
+
+
+def swap_a_value(value, rng):
+    if not isinstance(value, dict | list) or rng.random() < 0.15:
+        return rng.choice(VALUES)
+    value = value.copy()
+    if value:
+        key = rng.choice(list(value) if isinstance(value, dict) else range(len(value)))
+        value[key] = swap_a_value(value[key], rng)
+    return value
+
+
+def refused(read, path):
+    try:
+        result = read(path)
+    except InputError as error:
+        assert str(path.parent) in str(error) and ': ' in str(error)
+        return True
+    for item in getattr(result, 'videos', result).values():
+        events = getattr(item, 'events', item)
+        if events is not None:
+            segments = getattr(events, 'segments', events)
+            assert segments.shape == (len(events), 2) and np.isfinite(segments).all()
+            assert np.isfinite(getattr(events, 'scores', 0)).all()
+            assert all(isinstance(label, str) for label in getattr(events, 'labels', ()))
+    return False
+
+
+@pytest.mark.filterwarnings('ignore')  # numpy's, on damaged headers
+@pytest.mark.parametrize('case', CASES)
+def test_damaged_bytes(tmp_path, case):
+    read, files = CASES[case]
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+    first, rng, refusals = tmp_path / next(iter(files)), random.Random(case), 0
+    assert not refused(read, first)
+    for _ in range(ROUNDS):
+        name = rng.choice(list(files))
+        (tmp_path / name).write_bytes(damage(files[name], rng))
+        refusals += refused(read, first)
+        (tmp_path / name).write_bytes(files[name])
+    assert refusals > ROUNDS / 4
+
+
+@pytest.mark.parametrize('case', DOCUMENTS)
+def test_values_of_the_wrong_type(tmp_path, case):
+    read = read_detections if case == 'results' else read_ground_truth
+    rng, refusals = random.Random(case), 0
+    for _ in range(ROUNDS):
+        (tmp_path / 'f.json').write_text(json.dumps(swap_a_value(DOCUMENTS[case], rng)))
+        refusals += refused(read, tmp_path / 'f.json')
+    assert refusals > ROUNDS / 4
+
+
+def test_damaged_thresholds():
+    rng = random.Random(0)
+    for _ in range(5 * ROUNDS):
+        text = damage(b'0.1,0.3:0.1:0.7', rng).decode(errors='replace')
+        try:
+            assert all(0 < value <= 1 for value in parse_iou(text))
+        except InputError as error:
+            assert repr(text) in str(error)

@@ -1,0 +1,124 @@
+import logging
+import unicodedata
+
+import pytest
+
+from acsnet_mm import InputError
+from acsnet_mm.formats import read_sheet
+
+CLEAN = """video,labels,start,end,subset
+day 1/café.mp4,plongée,1.5,75.25,train
+day 1/café.mp4,high kick,3600,3725,train
+007,high kick|plongée,,,train
+quiet.avi,,,,test
+b.mp4,plongée,0,2,test
+"""
+EXPECTED = [
+    (
+        'day 1/café.mp4',
+        'train',
+        ('high kick', 'plongée'),
+        (['plongée', 'high kick'], [[1.5, 75.25], [3600, 3725]]),
+    ),
+    ('007', 'train', ('high kick', 'plongée'), None),
+    ('quiet.avi', 'test', (), ([], [])),
+    ('b.mp4', 'test', ('plongée',), (['plongée'], [[0, 2]])),
+]
+SEMICOLONS = CLEAN.replace(',', ';').replace('1.5;75.25', '1,5;75,25')
+SAVED = {
+    'clean': CLEAN,
+    'bom and crlf': '\ufeff' + CLEAN.replace('\n', '\r\n'),
+    'cr': CLEAN.replace('\n', '\r'),
+    'tabs': CLEAN.replace(',', '\t'),
+    'semicolons and decimal commas': SEMICOLONS,
+    'excel hint': 'sep=;\n' + SEMICOLONS,
+    'quoted decimal commas': CLEAN.replace('1.5', '"1,5"'),
+    'title': '"My videos" - labels, 2024;;;\n;;;;\n' + SEMICOLONS,
+    'header': CLEAN.replace(
+        'video,labels,start,end,subset', 'File Name, LABEL ,Start (s),End,Split'
+    ),
+    'blank rows': CLEAN.replace('\n', '\n\n,,,,\n  \n'),
+    'blank columns': ''.join(f',{line},,\n' for line in CLEAN.splitlines()),
+    'two sheets pasted': CLEAN.replace('007', 'video,labels,start,end,subset\n007'),
+    'clock': CLEAN.replace('1.5,75.25', '0:01.5,01:15.25').replace('3600,3725', '1:00:00,62:05'),
+    'thousands': SEMICOLONS.replace('3600;3725', '3.600,0;3\u00a0725'),
+    'decomposed accents': unicodedata.normalize('NFD', CLEAN),
+    'no extension once': CLEAN.replace('café.mp4,plongée', 'café,plongée'),
+    'subset once': CLEAN.replace('3725,train', '3725,'),
+    'label spelling': CLEAN.replace('007,high kick|plongée', '007,"High  Kick , PLONGÉE\u200b"'),
+    'none': CLEAN.replace('quiet.avi,', 'quiet.avi,None'),
+    'repeated row': CLEAN + 'b,plongée,0,2,test\n',
+    'labels listed apart': CLEAN + 'b.mp4,plongée,,,\n',
+}
+
+
+def read(tmp_path, text, encoding='utf-8'):
+    (tmp_path / 'labels.csv').write_bytes(text.encode(encoding))
+    return read_sheet(tmp_path / 'labels.csv').videos
+
+
+@pytest.mark.parametrize('form', SAVED)
+def test_a_saved_sheet_reads_like_a_clean_one(tmp_path, form):
+    def times(events):
+        return None if events is None else (list(events.labels), events.segments.tolist())
+
+    videos = read(tmp_path, SAVED[form]).values()
+    assert [(v.name, v.subset, v.labels, times(v.events)) for v in videos] == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ('rows', 'cause'),
+    [
+        ('a,jump,5,2', 'line 2: .*ends before it starts'),
+        ('a,jump,5,', 'line 2: give both'),
+        ('a,jump,1,2\n\n,run,3,4', 'line 4: no video'),
+        ('a,,1,2', 'line 2: it has times but no label'),
+        ('a,jump,1:75,2:00', "line 2: '1:75' is not a time"),
+        ('a,jump,-1,2', "line 2: '-1' is not a time"),
+        ('a,jump,1.5,"1,234"', "line 2: '1,234' could be about 1 or 1234"),
+        ('a,jump,01:30:00,02:15:00', "line 2: '0.:..:00' looks like mm:ss"),
+        ('a,jump,23:50,25:10:00', "line 2: '25:10:00' looks like mm:ss"),
+        ('a,jump,1,5,2,5,9', 'line 2 has more cells'),
+        ('a,jump,1,2,run', "line 2: the subset 'run'"),
+        ('a,jump,1,2,train\na,run,3,4,test', "line 3: an earlier row puts a in 'train'"),
+        ('a,jump,1,2,,1\na,run,3,5,,2', "line 3: .*whole video's length"),
+        ('a,jump,100,200,,30', 'line 2: .*past the end'),
+        ('a.mp4,jump\na.avi,run\na,run', 'line 4: .*a.avi, a.mp4'),
+        ('a,N/A', 'line 2: .*unclear'),
+        ('a,"jump\nb,run\n', 'line 2: check its quotation marks'),
+        ('a,jump\nExported on Monday', 'line 3 has one cell only'),
+        ('', 'there are no rows'),
+    ],
+)
+def test_an_unclear_row_is_named(tmp_path, rows, cause):
+    with pytest.raises(InputError, match=f'labels.csv: {cause}'):
+        read(tmp_path, 'video,labels,start,end,subset,duration\n' + rows)
+
+
+@pytest.mark.parametrize(
+    ('text', 'cause'),
+    [
+        ('a.mp4,jump\n', 'no header row'),
+        ('video,label,label\na,jump,run', 'line 1: .*could both be the labels'),
+        ('video,label,start (ms),end (ms)\na,jump,1,2', 'must hold seconds'),
+        ('video,label\na,jump\nb,plongée', 'line 3 is not UTF-8'),
+    ],
+)
+def test_an_unclear_file_is_named(tmp_path, text, cause):
+    with pytest.raises(InputError, match=f'labels.csv: .*{cause}'):
+        read(tmp_path, text, 'cp1252')
+
+
+def test_nothing_is_merged_or_dropped_silently(tmp_path, monkeypatch):
+    warnings = []
+    monkeypatch.setattr(logging.getLogger('acsnet_mm'), 'warning', warnings.append)
+    text = 'video,label,start,end,Set 2\na,High Jump,1,2\na,highjump,1,2\nb,highjump,1,2\nb,run\n'
+    videos = read(tmp_path, text)
+    assert (videos['b'].labels, videos['b'].events) == (('High Jump', 'run'), None)
+    expected = [
+        "columns 'Set 2'",
+        'line 3 repeats',
+        'line 5 has no times',
+        "'highjump' as 'High Jump'",
+    ]
+    assert all(part in warning for part, warning in zip(expected, warnings, strict=True))
