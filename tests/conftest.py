@@ -1,7 +1,18 @@
 import os
+
+# Tests run side by side and on tiny tensors, where more threads only wait for each other.
+os.environ.setdefault('OMP_NUM_THREADS', '1')
+
+import shutil
 from pathlib import Path
 
 import pytest
+
+from acsnet_mm.cli import main
+from acsnet_mm.simulation import make_timelines, write_simulated
+
+#: Makes a benchmark's config fit the tiny data root.
+TINY_OPTIONS = ['model.num_classes=None', 'model.in_channels=None']
 
 
 @pytest.fixture(scope='session')
@@ -11,3 +22,38 @@ def real_data():
     if not folder:
         pytest.skip('ACSNET_TEST_DATA is not set')
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope='session')
+def tiny_root(tmp_path_factory):
+    """A simulated data root to read, not to change: 3 classes, 27 + 13 videos, 2 x 32 channels."""
+    root = tmp_path_factory.mktemp('tiny') / 'data'
+    write_simulated(make_timelines(train=27, test=13, classes=3, seconds=70), root, dim=32)
+    return root
+
+
+@pytest.fixture
+def own_root(tiny_root, tmp_path):
+    """A copy of the tiny data root, to change."""
+    return shutil.copytree(tiny_root, tmp_path / 'data')
+
+
+@pytest.fixture(scope='session')
+def train(tiny_root):
+    """Run `acsnet train` briefly, and return its exit code."""
+
+    def run(work_dir, *flags, options=(), config='acsnet_i3d_thumos', root=tiny_root, steps=12):
+        where = ['--data-root', str(root), '--work-dir', str(work_dir), '--seed', '0']
+        length = [f'train_cfg.max_iters={steps}'] if steps else []
+        settings = ['--cfg-options', *TINY_OPTIONS, *length, *options]
+        return main(['train', str(config), *where, *map(str, flags), *settings])
+
+    return run
+
+
+@pytest.fixture(scope='session')
+def trained(train, tmp_path_factory):
+    """The work folder of the paper's model, trained on the tiny data root until it localizes."""
+    work_dir = tmp_path_factory.mktemp('trained')
+    assert train(work_dir, steps=240, options=['optim_wrapper.optimizer.lr=0.01']) == 0
+    return work_dir

@@ -53,17 +53,21 @@ def _complete_model(cfg: Config) -> None:
     cfg.model.update({key: found[key] for key in wanted})
 
 
-def complete_config(cfg: Config) -> None:
-    """Complete a config in place.
-
-    A data set whose ``data_root`` or ``time_grid`` is None takes the top-level one, so that one
-    line of a user's config sets it for all. An ACSNet whose ``num_classes`` or ``in_channels``
-    is None takes it from the training set or, where there is none, from the checkpoint.
-    """
+def complete_datasets(cfg: Config) -> None:
+    """Give the top-level ``data_root`` and ``time_grid`` to each data set whose own is None."""
     for dataset in datasets_of(cfg):
         for key in ('data_root', 'time_grid'):
             if dataset.get(key, 0) is None:
                 dataset[key] = cfg.get(key)
+
+
+def complete_config(cfg: Config) -> None:
+    """Complete a config in place.
+
+    An ACSNet whose ``num_classes`` or ``in_channels`` is None takes it from the training set or,
+    where there is none, from the checkpoint.
+    """
+    complete_datasets(cfg)
     if is_acsnet(cfg):
         _complete_model(cfg)
 

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet
+INSTALLED := .venv/installed
+
+.PHONY: install demo test bench
+
+install: $(INSTALLED)
+
+# MMAction2 goes in without its requirements: decord has no build for aarch64, and its two GUI
+# builds of OpenCV need libGL. MMEngine and MMCV bring one too, so the headless one goes in last.
+$(INSTALLED): setup.py $(wildcard requirements/*.txt)
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	grep -hv '^mmaction2' requirements/*.txt > .venv/requirements.txt
+	$(PIP) -r .venv/requirements.txt
+	$(PIP) --no-deps $(shell grep '^mmaction2' requirements/runtime.txt) -e .
+	$(PIP) --force-reinstall --no-deps opencv-python-headless
+	touch $@
+
+demo: install
+	$(BIN)/acsnet demo
+
+test: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n 2 --dist loadfile
+
+bench: install
+	$(BIN)/python -m benchmarks
