@@ -15,10 +15,10 @@ from ..formats import (
     match_names,
     read_ambiguous,
     read_detections,
-    read_ground_truth,
     select_subset,
     split_subsets,
 )
+from ..formats.ground_truth import AnnotationFile
 from ..formats.text import located
 from . import protocols
 from .instances import Instances, align
@@ -75,7 +75,7 @@ def evaluate(
     if not aligned.classes:
         raise InputError(f'nothing happens in any of the {len(videos)} videos: mAP is not defined')
     found, truth, ambiguous = aligned.found, aligned.truth, _ambiguous(videos)
-    scored = found[found.label >= 0] if found.label.min(initial=0) < 0 else found
+    scored = found.take(np.flatnonzero(found.label >= 0))
 
     if protocol == 'activitynet':
         verdicts = protocols.activitynet(scored, truth, thresholds)
@@ -143,11 +143,11 @@ def evaluate_files(
         options: Passed to :func:`evaluate`.
     """
     iou = parse_iou(iou)
+    file = AnnotationFile(ground_truth)
     if subset is None:
-        labels = read_ground_truth(ground_truth, times=False)
-        train, test = split_subsets(labels)
-        subset = test or train or next(iter(labels.videos.values())).subset
-    gt = read_ground_truth(ground_truth, subset=subset)
+        train, test = split_subsets(file.labels)
+        subset = test or train or next(iter(file.labels.videos.values())).subset
+    gt = file.with_times(subset)
     videos = select_subset(gt, subset)
     if ambiguous is not None:
         videos = with_ambiguous(videos, ambiguous)

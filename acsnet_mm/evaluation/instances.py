@@ -24,10 +24,10 @@ class Instances:
     def __len__(self) -> int:
         return len(self.video)
 
-    def __getitem__(self, which: np.ndarray | slice) -> 'Instances':
-        return Instances(
-            self.video[which], self.label[which], self.segments[which], self.scores[which]
-        )
+    def take(self, index: np.ndarray) -> 'Instances':
+        """Those at these indices."""
+        columns = self.video, self.label, self.segments, self.scores
+        return Instances(*(column.take(index, axis=0) for column in columns))
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from .instances import Instances
 _CHUNK = 1 << 20
 
 
-def overlapping(found: Instances, truth: Instances) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield chunks of (P,) and (P,) indices of the pairs of one video and label that overlap."""
+def neighbours(found: Instances, truth: Instances) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield chunks of (P,) and (P,) indices: the pairs of one video and label that may overlap."""
     if not len(found) or not len(truth):
         return
     stride = max(found.label.max(), truth.label.max()) + 2
@@ -20,7 +20,7 @@ def overlapping(found: Instances, truth: Instances) -> Iterator[tuple[np.ndarray
         # numpy orders complex numbers by real part first: here by group, then by time.
         return instances.video * stride + instances.label + 1j * instances.segments[:, side]
 
-    order = np.argsort(keys(truth, 0))
+    order = np.argsort(keys(truth, 0), kind='stable')
     reach = np.maximum.accumulate(keys(truth, 1)[order])
     first = np.searchsorted(reach, keys(found, 0), 'right')
     counts = (np.searchsorted(keys(truth, 0)[order], keys(found, 1)) - first).clip(0)
@@ -30,9 +30,15 @@ def overlapping(found: Instances, truth: Instances) -> Iterator[tuple[np.ndarray
         i = np.repeat(rows, counts[rows])
         before = counts[rows].cumsum() - counts[rows]
         j = order[np.arange(len(i)) + np.repeat(first[rows] - before, counts[rows])]
-        a, b = found.segments[i], truth.segments[j]
-        overlap = np.minimum(a[:, 1], b[:, 1]) > np.maximum(a[:, 0], b[:, 0])
-        yield i[overlap], j[overlap]
+        yield i, j
+
+
+def _is_first(values: np.ndarray) -> np.ndarray:
+    """Whether each of these (P,) indices is the first of its value."""
+    places = np.arange(len(values))
+    first = np.full(values.max(initial=0) + 1, len(values))
+    np.minimum.at(first, values, places)
+    return first[values] == places
 
 
 def take_in_order(found: np.ndarray, truth: np.ndarray) -> list[int]:
@@ -41,10 +47,13 @@ def take_in_order(found: np.ndarray, truth: np.ndarray) -> list[int]:
     Returns:
         The detections that were taken.
     """
+    # A pair that is the first of both its members is sure to be taken. That settles most.
+    sure = _is_first(found) & _is_first(truth)
+    rest = ~np.isin(found, found[sure], kind='table') & ~np.isin(truth, truth[sure], kind='table')
     found_taken: set[int] = set()
     truth_taken: set[int] = set()
-    for i, j in zip(found.tolist(), truth.tolist(), strict=True):
+    for i, j in zip(found[rest].tolist(), truth[rest].tolist(), strict=True):
         if j not in truth_taken and i not in found_taken:
             found_taken.add(i)
             truth_taken.add(j)
-    return list(found_taken)
+    return [*found[sure].tolist(), *found_taken]

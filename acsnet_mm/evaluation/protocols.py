@@ -1,5 +1,6 @@
 """The three rules by which the field decides which detections are right."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from ..temporal import iou
 from .instances import Instances
-from .matching import overlapping, take_in_order
+from .matching import neighbours, take_in_order
 
 PROTOCOLS = ('activitynet', 'thumos14', 'wtalc')
 #: The seconds to which ``wtalc`` rounds: 16 frames at 25 fps.
@@ -33,13 +34,20 @@ class Verdicts:
     interpolated: bool
 
 
+def _by_class(found: Instances, order: np.ndarray) -> Instances:
+    """The detections by class, and in this order within each."""
+    # numpy sorts the narrowest integers in linear time.
+    labels = found.label.astype(np.min_scalar_type(-2 - found.label.max(initial=0)))
+    return found.take(order[np.argsort(labels[order], kind='stable')])
+
+
 def _pairs(
     found: Instances, truth: Instances, measure: Callable[..., np.ndarray], least: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Detection, ground truth and IoU of each pair whose IoU is at least ``least``."""
     kept = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))]
-    for i, j in overlapping(found, truth):
-        overlap = measure(found.segments[i], truth.segments[j])
+    for i, j in neighbours(found, truth):
+        overlap = measure(found.segments.take(i, axis=0), truth.segments.take(j, axis=0))
         close = overlap >= least
         kept.append((i[close], j[close], overlap[close]))
     i, j, overlap = map(np.concatenate, zip(*kept, strict=True))
@@ -56,9 +64,8 @@ def _hits(count: int, i: np.ndarray, j: np.ndarray, eligible: np.ndarray) -> np.
 
 def _touching(found: Instances, ambiguous: Instances) -> np.ndarray:
     """(K,) whether each detection, of whatever class, overlaps an Ambiguous segment."""
-    touches = np.zeros(len(found), bool)
-    for i, _ in overlapping(replace(found, label=np.zeros_like(found.label)), ambiguous):
-        touches[i] = True
+    touches, classless = np.zeros(len(found), bool), np.zeros_like(found.label)
+    touches[_pairs(replace(found, label=classless), ambiguous, iou, math.ulp(0))[0]] = True
     return touches
 
 
@@ -67,7 +74,7 @@ def activitynet(found: Instances, truth: Instances, thresholds: Sequence[float])
 
     Ties in score and in IoU go to the later one in its file, as with the toolkit's reversed sorts.
     """
-    found = found[np.lexsort((found.scores, -found.label))[::-1]]
+    found = _by_class(found, np.argsort(found.scores, kind='stable')[::-1])
     i, j, overlap = _pairs(found, truth, iou, min(thresholds))
     order = np.lexsort((-j, -overlap, i))
     hit = _hits(len(found), i[order], j[order], overlap[order] >= np.c_[thresholds])
@@ -75,9 +82,10 @@ def activitynet(found: Instances, truth: Instances, thresholds: Sequence[float])
 
 
 def _iou_by_hull(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """IoU of overlapping (P, 2) segments, rounded as in the THUMOS14 kit."""
+    """IoU of (P, 2) segments, rounded as in the THUMOS14 kit."""
     low, high = np.minimum(a, b), np.maximum(a, b)
-    return (low[:, 1] - high[:, 0]) / (high[:, 1] - low[:, 0])
+    hull = high[:, 1] - low[:, 0]
+    return (low[:, 1] - high[:, 0]).clip(0) / np.where(hull > 0, hull, 1)
 
 
 def thumos14(
@@ -89,7 +97,7 @@ def thumos14(
     As in the kit, a detection's two times may come in either order.
     """
     found = replace(found, segments=np.sort(found.segments))
-    found = found[np.lexsort((-found.scores, found.label))]
+    found = _by_class(found, np.argsort(-found.scores, kind='stable'))
     i, j, overlap = _pairs(found, truth, _iou_by_hull, min(thresholds))
     order = np.lexsort((i, -overlap, j))
     hit = _hits(len(found), i[order], j[order], overlap[order] > np.c_[thresholds])
@@ -108,4 +116,4 @@ def wtalc(
         replace(each, segments=np.rint(each.segments * (1 / snippet)))
         for each in (found, truth, ambiguous)
     )
-    return activitynet(found[~_touching(found, ambiguous)], truth, thresholds)
+    return activitynet(found.take(np.flatnonzero(~_touching(found, ambiguous))), truth, thresholds)

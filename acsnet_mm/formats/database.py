@@ -98,11 +98,8 @@ def _events(video: Video, annotations: list[dict[str, Any]]) -> Events | None:
     if not annotations or any(annotation.get('segment') is None for annotation in annotations):
         return None
     spelling = {label_key(label): label for label in video.labels}
-    return Events(
-        _segments(annotation['segment'] for annotation in annotations),
-        [spelling[label_key(str(annotation['label']))] for annotation in annotations],
-        np.ones(len(annotations)),
-    )
+    labels = [spelling[label_key(str(annotation['label']))] for annotation in annotations]
+    return Events(_segments(x['segment'] for x in annotations), labels, np.ones(len(labels)))
 
 
 def add_times(

@@ -1,13 +1,13 @@
 """Detection files: ActivityNet's result JSON, and THUMOS14's text."""
 
-import gc
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import orjson
 
@@ -15,43 +15,39 @@ from ..errors import InputError, listing
 from .atomic import atomic_write
 from .json_files import dumps, parse_json
 from .records import Detections, Events
-from .text import expect, located, read_text, to_label, to_number, to_pair
+from .text import located, read_text
 from .thumos import parse_text_detections
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Parsing makes millions of objects and no cycle; looking for one would double its time."""
-    enabled = gc.isenabled()
-    gc.disable()
+class _Detection(msgspec.Struct, gc=False):
+    segment: tuple[float, float]
+    score: float
+    label: str | int = ''
+
+
+class _File(msgspec.Struct):
+    """Videos are parsed one at a time, so that millions of objects are never held at once."""
+
+    results: dict[str, msgspec.Raw]
+
+
+_VIDEO = msgspec.json.Decoder(list[_Detection], strict=False)  # numbers may be in quotes
+
+
+def _check_finite(events: Events) -> Events:
+    if not (np.isfinite(events.scores).all() and np.isfinite(events.segments).all()):
+        raise InputError('it has a score or a time that is not finite')
+    return events
+
+
+def _events(raw: msgspec.Raw, to_name: Callable[[str | int], str]) -> Events:
     try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
-def _events(items: list[Any], names: dict[str, str]) -> Events:
-    """One video's detections. ``names`` lets all detections of a class share one string."""
-    with suppress(KeyError, TypeError):  # the usual file, in which nothing needs converting
-        segments = [item['segment'] for item in items]
-        numbers = [*chain.from_iterable(segments), *[item['score'] for item in items]]
-        labels = [names[item.get('label', '')] for item in items]
-        if set(map(type, numbers)) <= {float, int} and set(map(len, segments)) <= {2}:
-            array, split = np.array(numbers, np.float64), 2 * len(items)
-            return Events(array[:split].reshape(-1, 2), labels, array[split:])
-    rows, labels = [], []
-    for number, item in enumerate(items, 1):
-        try:
-            segment = to_pair(expect(item, dict, 'it').get('segment'))
-            rows.append((*segment, to_number(item.get('score'), '"score"')))
-            label = item.get('label', '')
-            label = label if label == '' else to_label(label)
-        except InputError as error:
-            raise InputError(f'detection {number}: {error}') from None
-        labels.append(names.setdefault(label, label))
-    array = np.array(rows)
-    return Events(array[:, :2], labels, array[:, 2])
+        items = _VIDEO.decode(raw)
+    except msgspec.DecodeError as error:
+        raise InputError(f'not a list of {{"label", "score", "segment"}}: {error}') from None
+    times = np.fromiter(chain.from_iterable([x.segment for x in items]), np.float64, 2 * len(items))
+    labels = [to_name(x.label) for x in items]
+    return _check_finite(Events(times.reshape(-1, 2), labels, np.array([x.score for x in items])))
 
 
 def read_detections(path: str | Path) -> Detections:
@@ -64,22 +60,21 @@ def read_detections(path: str | Path) -> Detections:
     text = read_text(path)
     if not text or text.isspace():
         raise InputError(f'{path}: the file is empty')
-    with _collector_paused():
-        if path.suffix.lower() != '.json' and not re.match(r'\s*\{', text):
-            return parse_text_detections(text, path)
-        document = parse_json(text, path, orjson.loads)
-        del text
-        if 'results' not in document:
-            raise InputError(
-                f'{path}: detections should stand under "results", but the keys are: '
-                f'{listing(map(repr, document)) or "none"}'
-            )
-        results = expect(document['results'], dict, f'{path}: "results"')
-        detections, names = {}, {'': ''}
-        for video in list(results):
-            with located(f'{path}: video {video!r}'):
-                detections[video] = _events(expect(results.pop(video), list, 'its entry'), names)
-        return detections
+    if path.suffix.lower() != '.json' and not re.match(r'\s*\{', text):
+        return parse_text_detections(text, path)
+    try:
+        results = msgspec.json.decode(text, type=_File).results
+    except (msgspec.DecodeError, RecursionError) as error:
+        document = parse_json(text, path, orjson.loads)  # names the line of a syntax error
+        raise InputError(
+            f'{path}: detections should stand under "results", by video ({error}); the keys are: '
+            f'{listing(map(repr, document)) or "none"}'
+        ) from None
+    detections, to_name = {}, cache(str)  # all detections of a class share one string
+    for video, raw in results.items():
+        with located(f'{path}: video {video!r}'):
+            detections[video] = _events(raw, to_name)
+    return detections
 
 
 def write_detections(path: str | Path, detections: Detections, **extras: Any) -> None:
@@ -92,8 +87,8 @@ def write_detections(path: str | Path, detections: Detections, **extras: Any) ->
     with located(path), atomic_write(path) as stream:
         stream.write(dumps(header)[:-1] + b',"results":{')
         for index, (video, events) in enumerate(detections.items()):
-            if not (np.isfinite(events.scores).all() and np.isfinite(events.segments).all()):
-                raise InputError(f'video {video!r} has a score or a time that is not finite')
+            with located(f'video {video!r}'):
+                _check_finite(events)
             rows = zip(events.labels, events.scores.tolist(), events.segments.tolist(), strict=True)
             items = [{'label': x, 'score': score, 'segment': span} for x, score, span in rows]
             stream.write((b',\n' if index else b'\n') + dumps(video) + b':' + dumps(items))

@@ -49,17 +49,36 @@ def _read_json(path: Path) -> Document:
     )
 
 
-def _read_document(path: Path, timed: Callable[[str], bool]) -> Document:
-    if path.suffix.lower() in ('.csv', '.tsv', '.txt') and not path.is_dir():
-        return sheet_document(path, timed)
+def _read_lines(path: Path, timed: Callable[[str], bool]) -> Document:
+    """A sheet or THUMOS14's folder. These parse times themselves, to name a bad one's line."""
     if not path.is_dir():
-        return _read_json(path)
+        return sheet_document(path, timed)
     if any(label != 'Ambiguous' for _, label, _ in class_files(path)):
         return read_class_files(path, timed)
     raise InputError(
         f"{path}: holds no gt.json, nor THUMOS14's <Class>_test.txt files. "
         'Write one with "acsnet prepare"'
     )
+
+
+class AnnotationFile:
+    """Annotations whose ``labels`` are read at once, and whose times only when asked for."""
+
+    def __init__(self, path: str | Path) -> None:
+        path = Path(path)
+        self.path = path / 'gt.json' if (path / 'gt.json').is_file() else path
+        by_lines = self.path.is_dir() or self.path.suffix.lower() in ('.csv', '.tsv', '.txt')
+        self._json = None if by_lines else _read_json(self.path)
+        self.labels = parse_labels(self._json or _read_lines(path, lambda _: False), self.path)
+
+    def with_times(self, subset: str | None = None) -> GroundTruth:
+        """``labels``, with the segments of this subset or of all."""
+        with located(self.path):
+            videos = None if subset is None else select_subset(self.labels, subset)
+        document = self._json or _read_lines(
+            self.path, lambda name: subset is None or subset_role(name) == subset_role(subset)
+        )
+        return add_times(self.labels, document, self.path, videos)
 
 
 def read_ground_truth(
@@ -73,18 +92,8 @@ def read_ground_truth(
         times: If False, segments are not looked at, and every video's ``events`` is None.
         subset: Look at the segments of this subset only. All videos are still returned.
     """
-    path = Path(path)
-    if (path / 'gt.json').is_file():
-        path = path / 'gt.json'
-    document = _read_document(
-        path, lambda name: times and (subset is None or subset_role(name) == subset_role(subset))
-    )
-    gt = parse_labels(document, path)
-    if not times:
-        return gt
-    with located(path):
-        videos = None if subset is None else select_subset(gt, subset)
-    return add_times(gt, document, path, videos)
+    file = AnnotationFile(path)
+    return file.with_times(subset) if times else file.labels
 
 
 def write_ground_truth(path: str | Path, gt: GroundTruth) -> None:

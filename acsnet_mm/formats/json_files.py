@@ -13,10 +13,11 @@ from .text import expect, located
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    entries: dict[str, Any] = {}
-    for key, value in pairs:
-        if entries.setdefault(key, value) is not value and entries[key] != value:
-            raise InputError(f'{key!r} stands twice, with different contents: merge the two')
+    entries = dict(pairs)
+    if len(entries) < len(pairs):
+        for key, value in pairs:
+            if entries[key] is not value and entries[key] != value:
+                raise InputError(f'{key!r} stands twice, with different contents: merge the two')
     return entries
 
 

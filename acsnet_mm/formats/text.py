@@ -64,16 +64,11 @@ def to_number(value: Any, what: str) -> float:
     return number
 
 
-def to_pair(value: Any) -> tuple[float, float]:
-    """The two numbers of a ``[start, end]``."""
-    if not isinstance(value, list | tuple) or len(value) != 2:
-        raise InputError(f'a segment must be [start, end], not {reprlib.repr(value)}')
-    return to_number(value[0], 'a start'), to_number(value[1], 'an end')
-
-
 def to_segment(value: Any) -> tuple[float, float]:
     """A ``[start, end]`` that does not end before it starts."""
-    start, end = to_pair(value)
+    if not isinstance(value, (list, tuple)) or len(value) != 2:
+        raise InputError(f'a segment must be [start, end], not {reprlib.repr(value)}')
+    start, end = to_number(value[0], 'a start'), to_number(value[1], 'an end')
     if end < start:
         raise InputError(f'the segment from {start:g} to {end:g} ends before it starts')
     return start, end

@@ -57,5 +57,5 @@ def test_a_fault_after_good_detections_is_found(tmp_path, change):
     (tmp_path / 'd.json').write_text(
         json.dumps({'results': {'a': [good], 'b': [good, good | change]}})
     )
-    with pytest.raises(InputError, match=r"d\.json: video 'b': detection 2"):
+    with pytest.raises(InputError, match=r"d\.json: video 'b': .*\$\[1\]"):
         read_detections(tmp_path / 'd.json')

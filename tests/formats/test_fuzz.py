@@ -77,9 +77,7 @@ CASES = {
     ),
     'sheet': (
         read_ground_truth,
-        {
-            's.csv': b'video,label,start,end,subset,duration\na,"x;y",1.5,1:02,val,99\nb,,,,,3\n'
-        },
+        {'s.csv': b'video,label,start,end,subset,duration\na,"x;y",1.5,1:02,val,99\nb,,,,,3\n'},
     ),
     'thumos14': (
         whole_folder(read_ground_truth),
@@ -107,6 +105,11 @@ CASES = {
         },
     ),
 }
+
+
+def put(path, data):
+    path.unlink(missing_ok=True)  # overwriting would wait for the disk
+    path.write_bytes(data)
 
 
 def damage(data, rng):
@@ -147,14 +150,14 @@ def refused(read, path):
 def test_damaged_bytes(tmp_path, case):
     read, files = CASES[case]
     for name, data in files.items():
-        (tmp_path / name).write_bytes(data)
+        put(tmp_path / name, data)
     first, rng, refusals = tmp_path / next(iter(files)), random.Random(case), 0
     assert not refused(read, first)
     for _ in range(ROUNDS):
         name = rng.choice(list(files))
-        (tmp_path / name).write_bytes(damage(files[name], rng))
+        put(tmp_path / name, damage(files[name], rng))
         refusals += refused(read, first)
-        (tmp_path / name).write_bytes(files[name])
+        put(tmp_path / name, files[name])
     assert refusals > ROUNDS / 4
 
 
@@ -163,7 +166,7 @@ def test_values_of_the_wrong_type(tmp_path, case):
     read = read_detections if case == 'results' else read_ground_truth
     rng, refusals = random.Random(case), 0
     for _ in range(ROUNDS):
-        (tmp_path / 'f.json').write_text(json.dumps(swap_a_value(DOCUMENTS[case], rng)))
+        put(tmp_path / 'f.json', json.dumps(swap_a_value(DOCUMENTS[case], rng)).encode())
         refusals += refused(read, tmp_path / 'f.json')
     assert refusals > ROUNDS / 4
 
