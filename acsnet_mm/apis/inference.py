@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 
+from .. import extraction
 from ..datasets import as_tensor
 from ..decoding import Decoder, SnippetScores
 from ..errors import InputError
@@ -18,11 +20,15 @@ from ..formats.features import (
     check_array,
     check_finite,
     stream_paths,
-    video_name,
 )
+from ..formats.text import located
 from ..models import ACSNet
 from ..temporal import TimeGrid
 from .restore import restore
+from .sources import Source, find_sources
+
+if TYPE_CHECKING:
+    from ..extraction.extractor import Extractor
 
 
 @dataclass(frozen=True)
@@ -72,11 +78,59 @@ class Localizer:
             truth=video.events,
         )
 
+    @cached_property
+    def video_extractor(self) -> 'Extractor':
+        """The extractor of its training features, loaded when the first video comes."""
+        if self.extractor is None:
+            raise InputError(
+                'this model was trained on features that "acsnet extract" did not make, so it '
+                'cannot read videos. Give it feature files made as its training features were'
+            )
+        return extraction.build_extractor(self.extractor, self.model.standardizer.mean.device)
+
+    def _refuse_other_extractors(self, source: Source) -> None:
+        if source.extractor is None:
+            return
+        reason: str | None = 'its training features were not made by "acsnet extract"'
+        if self.extractor is not None:
+            reason = extraction.difference(source.extractor, self.extractor)
+        if reason:
+            raise InputError(
+                f"{source.path}: these features come from another extractor than the model's: "
+                f'{reason}'
+            )
+
+    def localize_file(
+        self,
+        source: Source,
+        ranked: bool = False,
+        threshold: float | None = None,
+        duration: float | None = None,
+        fps: float | None = None,
+    ) -> Localization:
+        """Read or extract one video's features and :meth:`localize` it."""
+        video, grid = source.video, source.grid
+        if not source.path.exists():
+            raise InputError(f'{source.path}: no such file or folder')
+        if source.is_features:
+            self._refuse_other_extractors(source)
+            streams = VideoFeatures.open(stream_paths(source.path)).read(check=True)
+            video = replace(video, duration=duration or video.duration, fps=fps or video.fps)
+        else:
+            found = extraction.extract_video(source.path, self.video_extractor)
+            streams, grid = (found.rgb, found.flow), found.grid
+            video = replace(video, duration=found.duration)
+        with located(source.path):
+            return self.localize([as_tensor(s) for s in streams], video, grid, ranked, threshold)
+
 
 def init_localizer(checkpoint: str | Path, device: str | torch.device | None = None) -> Localizer:
     """Load a checkpoint, or a work folder's last one, onto a GPU if there is one."""
     model, decoder, settings = restore(checkpoint)
-    model.to(device or ('cuda' if torch.cuda.is_available() else 'cpu'))
+    try:
+        model.to(device or ('cuda' if torch.cuda.is_available() else 'cpu'))
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(f'cannot use the device {device}: {error}') from error
     grid = TimeGrid.from_dict(settings['time_grid'])
     return Localizer(model, decoder, grid, settings['extractor'], bool(settings['simulated']))
 
@@ -89,26 +143,32 @@ def inference_localizer(
     duration: float | None = None,
     fps: float | None = None,
 ) -> Any:
-    """Find the events in a feature file, a (T, 2C) array or an (RGB, flow) tuple of arrays.
+    """Find the events in a video, a feature file, a (T, 2C) array or an (RGB, flow) tuple.
 
     Args:
-        source: One of those, or a list of them.
+        source: One of those, a folder of videos or feature files, or a list.
         ranked: Give all detections, as ``tools/test.py`` does, instead of the clean list.
         threshold: The least score to keep; by default the decoder's cut-off for the clean list.
-        duration, fps: The video's, where the model's time grid needs them.
+        duration, fps: The video's, where features need them and no ``gt.json`` above them tells.
+
+    Returns:
+        A :class:`~acsnet_mm.formats.Localization`; a list of them for a folder or a list.
     """
-    if isinstance(source, list):
-        return [inference_localizer(model, s, ranked, threshold, duration, fps) for s in source]
-    video = Video('array', duration=duration, fps=fps)
-    if isinstance(source, str | Path):
-        streams = VideoFeatures.open(stream_paths(Path(source))).read(check=True)
-        video = replace(video, name=video_name(Path(source)))
-    else:
-        arrays = [np.asarray(a) for a in (source if isinstance(source, tuple) else [source])]
-        if len(arrays) > 2:
-            raise InputError('a tuple holds the RGB and the flow of one video; use a list')
-        for array in arrays:
-            check_array(array, 'array')
-            check_finite(array, 'array')
-        streams = as_streams(arrays, 'array')
-    return model.localize([as_tensor(s) for s in streams], video, None, ranked, threshold)
+    options = ranked, threshold, duration, fps
+    several = source if isinstance(source, list) else [source]
+    if all(isinstance(item, str | Path) for item in several):
+        sources = find_sources(several, videos=model.extractor is not None)
+        found = [model.localize_file(file, *options) for file in sources]
+        return found if several is source or Path(source).expanduser().is_dir() else found[0]
+    if several is source:
+        return [inference_localizer(model, item, *options) for item in source]
+    arrays = [np.asarray(a) for a in (source if isinstance(source, tuple) else [source])]
+    if len(arrays) > 2:
+        raise InputError('a tuple holds the RGB and the flow of one video; use a list')
+    for array in arrays:
+        check_array(array, 'array')
+        check_finite(array, 'array')
+    streams = [as_tensor(stream) for stream in as_streams(arrays, 'array')]
+    return model.localize(
+        streams, Video('array', duration=duration, fps=fps), None, ranked, threshold
+    )

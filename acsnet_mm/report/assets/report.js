@@ -9,11 +9,11 @@ const timeline = new Timeline(data.curves, seek);
 const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 let current = null;
 let tableRows = PAGE;
-let firstFrame = 0;  // the player's time at the first frame: not 0 in every file
+let firstFrame = null;  // the player's time at the first frame, once known: not 0 in every file
 
 function seek(time) {
   timeline.setTime(time);
-  if (player.readyState) player.currentTime = firstFrame + time;
+  if (firstFrame !== null) player.currentTime = firstFrame + time;
 }
 
 function drawTable() {
@@ -49,6 +49,7 @@ function choose(video) {
     $('unplayable').hidden = true;
     if (video.link) player.src = video.link;
     else player.removeAttribute('src');
+    firstFrame = null;
     player.load();
   }
   tableRows = PAGE;
@@ -110,12 +111,17 @@ $('class').onchange = $('score').oninput = $('search').oninput = applyFilters;
 $('order').onchange = drawTable;
 $('more').onclick = () => { tableRows += PAGE; drawTable(); };
 player.onloadedmetadata = () => {
-  firstFrame = player.currentTime;
   $('unplayable').hidden = player.videoWidth > 0;
+  player.currentTime = 0;  // lands on the first frame
+};
+player.onseeked = () => {
+  if (firstFrame !== null) return;
+  firstFrame = player.currentTime;
   if (timeline.time) seek(timeline.time);
 };
 player.ontimeupdate = () => {
-  if (player.readyState) timeline.setTime(clamp(player.currentTime - firstFrame, 0, current.duration));
+  if (firstFrame === null) return;
+  timeline.setTime(clamp(player.currentTime - firstFrame, 0, current.duration));
 };
 player.onerror = () => { $('unplayable').hidden = false; };
 applyFilters();

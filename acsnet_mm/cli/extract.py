@@ -1,0 +1,42 @@
+"""Turn videos and a label sheet into a data root that "acsnet train" reads.
+
+Run it again after adding videos or editing the sheet: finished videos are skipped.
+
+examples:
+  acsnet extract videos/ --labels labels.csv --out data/
+  acsnet extract videos/ --labels labels.csv --out data/ --rgb facebook/dinov2-small
+  acsnet extract videos/ --labels labels.csv --out data/ --rgb i3d.py i3d.pth
+"""
+
+import argparse
+from pathlib import Path
+
+from ..errors import InputError, listing
+from ..extraction import make_settings, require_video_extra
+from ..extraction.settings import DEFAULT_MODEL
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add('inputs', metavar='VIDEOS', nargs='+', help='video files, or folders of them')
+    add('--labels', metavar='CSV', type=Path, help='a sheet with the columns video and labels')
+    add('--out', metavar='DIR', type=Path, required=True, help='the data root to write')
+    add('--device', help='such as cpu or cuda:1 (default: a GPU if there is one)')
+    add = parser.add_argument_group(
+        'extractor', 'MODEL is a Hugging Face name or folder, or an MMAction2 CONFIG CHECKPOINT.'
+    ).add_argument
+    add('--rgb', metavar='MODEL', nargs='+', help=f'for appearance (default: {DEFAULT_MODEL})')
+    add('--flow', metavar='MODEL', nargs='+', help='for motion (default: optical flow descriptors)')
+    add('--fps', type=float, help='frames taken a second (default: 12.5; 25 with MMAction2)')
+    add('--stride', type=int, help='frames in a snippet (default: those of 0.64 s)')
+
+
+def run(args: argparse.Namespace) -> None:
+    require_video_extra()
+    from ..extraction.dataset import extract_data_root
+
+    settings = make_settings(args.rgb, args.flow, args.fps, args.stride)
+    outcome = extract_data_root(args.inputs, args.out, settings, args.labels, args.device)
+    print(f'{args.out}: {len(outcome.extracted)} extracted, {len(outcome.skipped)} up to date')
+    if outcome.failed:
+        raise InputError(f'{len(outcome.failed)} left out: {listing(outcome.failed, 20)}')

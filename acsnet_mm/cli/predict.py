@@ -1,0 +1,156 @@
+"""Find the events in videos or feature files with a trained model.
+
+By default the result is a clean list: confident events that do not overlap. A file that cannot
+be read is named, the others finish, and the exit code is 1.
+
+examples:
+  acsnet predict run/ new.mp4 --out events.json --report report.html
+  acsnet predict run/ videos/ --out events.csv --out events.vtt --clips clips/
+  acsnet predict run/ data/features/ --ranked --out detections.json
+"""
+
+import argparse
+import logging
+import math
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tqdm import tqdm
+
+from .. import extraction
+from ..errors import InputError, listing
+from ..extraction.sources import match_rows
+from ..formats import Localization, read_ground_truth, write_detections
+from ..report.text import format_table, write_csv, write_webvtt
+
+if TYPE_CHECKING:
+    from ..apis.sources import Source
+
+
+def _write_json(path: Path, found: Sequence[Localization]) -> None:
+    write_detections(path, {video.name: video.events for video in found})
+
+
+WRITERS: dict[str, Callable] = {'.json': _write_json, '.csv': write_csv, '.vtt': write_webvtt}
+
+
+def _ending_in(*suffixes: str) -> Callable[[str], Path]:
+    def path(text: str) -> Path:
+        if Path(text).suffix.lower() not in suffixes:
+            raise argparse.ArgumentTypeError(f'{text} must end in {" or ".join(suffixes)}')
+        return Path(text)
+
+    return path
+
+
+def _above(least: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not least < float(text) < math.inf:
+            raise argparse.ArgumentTypeError(f'{text} is not a number above {least}')
+        return float(text)
+
+    return number
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add('checkpoint', metavar='CHECKPOINT', help='a checkpoint, or a work folder for its last one')
+    add('inputs', metavar='INPUT', nargs='+', help='videos, feature files, or folders of them')
+    add(
+        '--threshold', type=_above(-math.inf), help="the least score to keep (default: the model's)"
+    )
+    add('--ranked', action='store_true', help='all detections, as "acsnet test" scores them')
+    add('--device', help='such as cpu or cuda:1 (default: a GPU if there is one)')
+    add = parser.add_argument_group('output, besides the table').add_argument
+    add(
+        '--out',
+        metavar='FILE',
+        type=_ending_in(*WRITERS),
+        action='append',
+        default=[],
+        help='.json, .csv or .vtt (subtitles); may be repeated',
+    )
+    add('--report', metavar='HTML', type=_ending_in('.html', '.htm'), help='a clickable timeline')
+    add(
+        '--figure', metavar='FILE', type=_ending_in('.png', '.svg', '.pdf'), help='a drawn timeline'
+    )
+    add('--clips', metavar='DIR', type=Path, help='cut each event to a video file of its own')
+    add('--truth', metavar='FILE', help='a timed sheet or gt.json, to draw beside the detections')
+    add = parser.add_argument_group('for feature files that no gt.json describes').add_argument
+    add('--duration', type=_above(0), help="the video's length in seconds")
+    add('--fps', type=_above(0), help="the video's frame rate, if the time grid follows it")
+
+
+def _check_outputs(args: argparse.Namespace, sources: Sequence['Source']) -> None:
+    """Refuse, before the long work, an output that cannot be written or would destroy an input."""
+    inputs = {Path(path).resolve() for path in (*(s.path for s in sources), args.truth) if path}
+    for path in filter(None, [*args.out, args.report, args.figure]):
+        if path.is_dir() or path.resolve() in inputs or (path.name == 'gt.json' and path.exists()):
+            raise InputError(f'{path} is a folder or an input: choose another name for the output')
+        path.parent.mkdir(parents=True, exist_ok=True)
+    if args.clips:
+        extraction.require_video_extra()
+        args.clips.mkdir(parents=True, exist_ok=True)
+
+
+def _with_truth(sources: Sequence['Source'], path: str) -> list['Source']:
+    rows = read_ground_truth(path).videos
+    files = {s.video.name: Path(s.video.source or s.video.name) for s in sources}
+    truth = {name: rows[row].events for row, name in match_rows(rows, files).items()}
+    if all(events is None for events in truth.values()):
+        logging.getLogger('acsnet_mm').warning(f'{path} has no times for {listing(files)}')
+    return [replace(s, video=replace(s.video, events=truth.get(s.video.name))) for s in sources]
+
+
+def _for_each(items: Sequence[Any], work: Callable, activity: str) -> list[Any]:
+    """The results of the items that succeed. The others are named on stderr."""
+    results = []
+    for item in tqdm(items, activity, unit='video', leave=False, delay=1):
+        try:
+            results.append(work(item))
+        except InputError as error:
+            tqdm.write(f'error: {error}', sys.stderr)
+    return results
+
+
+def _write(args: argparse.Namespace, found: Sequence[Localization], note: str | None) -> None:
+    for path in args.out:
+        WRITERS[path.suffix.lower()](path, found)
+    if args.report:
+        from ..report.html import write_report
+
+        write_report(args.report, found, note=note)
+    if args.figure:
+        from ..report.figure import save_timeline
+
+        save_timeline(args.figure, found, note=note)
+
+
+def run(args: argparse.Namespace) -> int:
+    from ..apis import init_localizer
+    from ..apis.sources import find_sources
+
+    model = init_localizer(args.checkpoint, args.device)
+    sources = find_sources(
+        args.inputs, model.extractor is not None, bool(args.report or args.figure)
+    )
+    _check_outputs(args, sources)
+    if args.truth:
+        sources = _with_truth(sources, args.truth)
+    if not any(source.is_features for source in sources):
+        _ = model.video_extractor  # if it cannot be loaded, say so once
+
+    options = args.ranked, args.threshold, args.duration, args.fps
+    found = _for_each(sources, lambda source: model.localize_file(source, *options), 'predicting')
+    if not found:
+        return 1
+    simulated = model.simulated or any(source.simulated for source in sources)
+    _write(args, found, 'Simulated data' if simulated else None)
+    done = found
+    if args.clips:
+        done = _for_each(found, lambda video: extraction.cut_clips(args.clips, video), 'cutting')
+    print(format_table(found))
+    return int(len(done) < len(sources))

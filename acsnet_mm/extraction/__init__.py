@@ -1,0 +1,61 @@
+"""From video files to two-stream features.
+
+The names below need nothing beyond NumPy, except ``EXTRACTORS``, ``StreamExtractor``,
+``build_extractor``, ``extract_video`` and ``cut_clips``: these load the ``video`` extra when
+they are first used.
+"""
+
+import importlib
+import importlib.util
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+from .records import Record, find_record
+from .settings import difference, grid_of, make_settings
+from .sources import VIDEO_SUFFIXES, find_files, name_files
+
+if TYPE_CHECKING:
+    from .clips import cut_clips
+    from .extractor import build_extractor, extract_video
+    from .registry import EXTRACTORS, StreamExtractor
+
+__all__ = [
+    'EXTRACTORS',
+    'VIDEO_SUFFIXES',
+    'Record',
+    'StreamExtractor',
+    'build_extractor',
+    'cut_clips',
+    'difference',
+    'extract_video',
+    'find_files',
+    'find_record',
+    'grid_of',
+    'make_settings',
+    'name_files',
+    'require_video_extra',
+]
+
+_LAZY = {
+    'EXTRACTORS': 'registry',
+    'StreamExtractor': 'registry',
+    'build_extractor': 'extractor',
+    'extract_video': 'extractor',
+    'cut_clips': 'clips',
+}
+
+
+def require_video_extra() -> None:
+    """Name the command that installs what reading videos needs, if it is missing."""
+    if not all(map(importlib.util.find_spec, ('av', 'transformers'))):
+        raise InputError(
+            'reading videos needs the video extra: run `pip install ".[video]"` in a checkout '
+            'of acsnet_mm'
+        )
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(name)
+    require_video_extra()
+    return getattr(importlib.import_module(f'{__name__}.{_LAZY[name]}'), name)

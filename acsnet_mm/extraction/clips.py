@@ -1,0 +1,79 @@
+"""Cutting each event to a file of its own."""
+
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+
+from ..errors import InputError
+from ..formats import Localization, atomic_write
+from ..report.names import file_name
+from ..report.text import in_time_order
+from .video import VideoFile, open_video, upright
+
+_TICK = Fraction(1, 90_000)
+_SOUND_RATE = 48_000
+
+
+def _copy_pictures(video: VideoFile, output: Any, stream: Any, start: float, end: float) -> None:
+    video.seek(start)
+    for frame, since, until in video.frames():
+        if until <= start and until < video.duration:
+            continue
+        width, height = (2 * -(-round(x) // 2) for x in (video.display_width(frame), frame.height))
+        pixels = upright(frame.to_ndarray(width=width, height=height, format='rgb24'), frame)
+        first = not stream.codec_context.is_open
+        if first:
+            stream.height, stream.width = pixels.shape[:2]
+        picture = av.VideoFrame.from_ndarray(pixels, format='rgb24')
+        picture.time_base, picture.pts = _TICK, 0 if first else round((since - start) / _TICK) + 1
+        output.mux(stream.encode(picture))
+        if until >= end:
+            break
+    output.mux(stream.encode())
+
+
+def _copy_sound(video: VideoFile, output: Any, stream: Any, start: float, end: float) -> None:
+    video.seek(start)
+    resampler = av.AudioResampler('fltp', 'stereo', _SOUND_RATE)
+    position = None
+    for frame in video.container.decode(audio=0):
+        time = (frame.time or 0) - video.origin
+        if time >= end:
+            break
+        if time >= start:
+            position = round((time - start) * _SOUND_RATE) if position is None else position
+            for part in resampler.resample(frame):
+                part.time_base, part.pts = Fraction(1, _SOUND_RATE), position
+                position += part.samples
+                output.mux(stream.encode(part))
+    output.mux(stream.encode())
+
+
+def cut_clip(source: Path, start: float, end: float, path: Path) -> None:
+    """Encode the seconds from ``start`` to ``end`` as an upright H.264 file, with their sound."""
+    with (
+        atomic_write(path) as file,
+        open_video(source) as video,
+        av.open(file, 'w', 'mp4') as output,
+    ):
+        pictures = output.add_stream('libx264', video.rate, {'crf': '20', 'preset': 'veryfast'})
+        pictures.codec_context.time_base = _TICK
+        sound = output.add_stream('aac', _SOUND_RATE) if video.container.streams.audio else None
+        _copy_pictures(video, output, pictures, start, end)
+        if sound:
+            with open_video(source) as again:
+                _copy_sound(again, output, sound, start, end)
+
+
+def cut_clips(folder: str | Path, video: Localization) -> list[Path]:
+    """Write ``folder/VIDEO/NUMBER_LABEL_START-END.mp4`` for each event."""
+    if video.source is None:
+        raise InputError(f'{video.name}: no clips, because its video file is not known')
+    paths = []
+    for number, (label, start, end, _) in enumerate(in_time_order(video.events), 1):
+        name = f'{number:03}_{file_name(label)}_{start:.1f}-{end:.1f}.mp4'
+        paths.append(Path(folder, file_name(video.name), name))
+        cut_clip(video.source, start, end, paths[-1])
+    return paths

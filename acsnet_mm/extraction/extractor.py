@@ -1,0 +1,116 @@
+"""From a video file to two streams of features."""
+
+import inspect
+import itertools
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from ..errors import InputError
+from ..formats.features import STREAMS
+from ..temporal import TimeGrid
+from . import huggingface, motion, recognizer  # noqa: F401 (they register themselves)
+from .registry import EXTRACTORS, StreamExtractor
+from .settings import check_settings, grid_of
+from .video import open_video
+
+_BATCH_FRAMES = 128
+_PROGRESS: dict[str, Any] = {
+    'bar_format': '{l_bar}{bar}| {n:.0f} s of video [{elapsed}<{remaining}]',
+    'leave': False,
+    'delay': 5,
+}
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """The two stream extractors, and the complete settings from which to build them again."""
+
+    settings: dict[str, Any]
+    streams: dict[str, StreamExtractor]
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """One video's features.
+
+    Attributes:
+        rgb: (T, C) float16 appearance.
+        flow: (T, C') float16 motion.
+        duration: Seconds.
+    """
+
+    rgb: np.ndarray
+    flow: np.ndarray
+    duration: float
+    grid: TimeGrid
+
+
+def _build_stream(settings: dict[str, Any], device: torch.device) -> StreamExtractor:
+    options = {key: value for key, value in settings.items() if key != 'type'}
+    # Not EXTRACTORS.build, which would import and call whatever a checkpoint names as `type`.
+    kind = EXTRACTORS.module_dict.get(settings['type'])
+    if kind is None:
+        known = ', '.join(EXTRACTORS.module_dict)
+        raise InputError(f'unknown extractor {settings["type"]}: expected one of {known}')
+    try:
+        inspect.signature(kind).bind(device=device, **options)
+    except TypeError as error:
+        raise InputError(f'extractor {settings["type"]}: {error}') from error
+    return kind(device=device, **options)
+
+
+def build_extractor(
+    settings: dict[str, Any], device: str | torch.device | None = None
+) -> Extractor:
+    """Load the models that ``settings`` name, on a GPU if there is one.
+
+    Args:
+        settings: From :func:`~.settings.make_settings`, a ``gt.json`` or a checkpoint.
+    """
+    check_settings(settings)
+    try:
+        device = torch.empty(
+            0, device=device or ('cuda' if torch.cuda.is_available() else 'cpu')
+        ).device
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(f'cannot use the device {device}: {error}') from error
+    streams = {name: _build_stream(settings[name], device) for name in STREAMS}
+    complete = {name: settings[name] | stream.settings for name, stream in streams.items()}
+    return Extractor(settings | complete, streams)
+
+
+def extract_video(path: str | Path, extractor: Extractor) -> Extraction:
+    """Extract one video, holding two batches of frames at a time.
+
+    Raises:
+        InputError: The file is corrupt or truncated, or holds no video.
+    """
+    fps, stride = extractor.settings['fps'], extractor.settings['stride']
+    batches: list[list[np.ndarray]] = []
+    with (
+        open_video(path) as video,
+        ThreadPoolExecutor(len(STREAMS)) as pool,
+        tqdm(
+            desc=Path(path).name[:40], total=video.duration + stride / fps, **_PROGRESS
+        ) as progress,
+    ):
+        snippets = video.snippets(fps, stride)
+        running: list[Future] = []
+        while True:  # the next batch is decoded while both streams work on this one
+            batch = list(itertools.islice(snippets, max(_BATCH_FRAMES // stride, 1)))
+            if running:
+                batches.append([job.result().astype(np.float16) for job in running])
+                progress.update(len(batches[-1][0]) * stride / fps)
+            if not batch:
+                break
+            running = [pool.submit(extractor.streams[name], batch) for name in STREAMS]
+    rgb, flow = (np.concatenate(stream) for stream in zip(*batches, strict=True))
+    if not (np.isfinite(rgb).all() and np.isfinite(flow).all()):
+        raise InputError(f"{path}: the features are not finite. Check the extractor's weights")
+    return Extraction(rgb, flow, round(video.duration, 6), grid_of(extractor.settings))

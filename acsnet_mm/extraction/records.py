@@ -1,0 +1,99 @@
+"""What ``acsnet extract`` keeps of each video::
+
+    features/rgb/NAME.npy, features/flow/NAME.npy    (T, C) float16
+    features/records/NAME.json                       how, and from which file, they were made
+
+The record is removed first and written last, so features that have one are whole.
+"""
+
+import json
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..formats import atomic_write
+from ..formats.features import STREAMS
+from ..temporal import TimeGrid
+from .settings import grid_of
+
+
+@dataclass(frozen=True)
+class Record:
+    """How one video's features were made.
+
+    Attributes:
+        name: The video's name in ``gt.json``.
+        extractor: The extractor's settings.
+        duration: Seconds.
+        source: The video file's absolute path.
+        stamp: That file's size and modification time.
+    """
+
+    name: str
+    extractor: dict[str, Any]
+    duration: float
+    source: str
+    stamp: list[int]
+
+    @property
+    def grid(self) -> TimeGrid:
+        """The features' time grid."""
+        return grid_of(self.extractor)
+
+
+def stamp_of(video: Path) -> list[int]:
+    """What tells that a file has changed."""
+    try:
+        status = video.stat()
+    except OSError as error:  # a link to nothing
+        raise InputError(f'{video}: {error.strerror}') from error
+    return [status.st_size, status.st_mtime_ns]
+
+
+def _record_path(features: Path, name: str) -> Path:
+    return features / 'records' / f'{name}.json'
+
+
+def _stream_paths(features: Path, name: str) -> list[Path]:
+    return [features / stream / f'{name}.npy' for stream in STREAMS]
+
+
+def read_record(features: Path, name: str) -> Record | None:
+    """A video's record, if it and both streams are in the folder ``features``."""
+    if not all(path.is_file() for path in _stream_paths(features, name)):
+        return None
+    try:
+        stored = json.loads(_record_path(features, name).read_bytes())
+        return Record(**{key: stored[key] for key in Record.__annotations__})
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return None
+
+
+def find_record(feature_file: str | Path) -> Record | None:
+    """The record of either stream's file; None if ``acsnet extract`` did not write it."""
+    path = Path(os.path.realpath(feature_file))
+    for folder in (folder for folder in path.parents if folder.name in STREAMS):
+        if record := read_record(
+            folder.parent, path.relative_to(folder).with_suffix('').as_posix()
+        ):
+            return record
+    return None
+
+
+def write_record(features: Path, record: Record) -> None:
+    """Write a record beside features that are already there."""
+    with atomic_write(_record_path(features, record.name)) as stream:
+        stream.write(json.dumps(asdict(record)).encode())
+
+
+def write_features(features: Path, record: Record, rgb: np.ndarray, flow: np.ndarray) -> None:
+    """Write both streams and their record."""
+    _record_path(features, record.name).unlink(missing_ok=True)
+    for path, array in zip(_stream_paths(features, record.name), (rgb, flow), strict=True):
+        with atomic_write(path) as stream:
+            np.save(stream, array)
+    write_record(features, record)

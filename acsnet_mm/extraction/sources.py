@@ -1,0 +1,134 @@
+"""Finding input files, naming their videos, and matching them with a label sheet."""
+
+import errno
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path, PurePosixPath
+
+from ..errors import InputError, listing
+from ..formats import VIDEO_EXTENSIONS, match_names, strip_extension
+
+VIDEO_SUFFIXES = VIDEO_EXTENSIONS
+#: In a data root, ``a_flow.npy`` and ``a.mp4.npy`` would pass for features of the video ``a``.
+_FEATURE_ENDING = re.compile(rf'([-_.](rgb|flow)|{"|".join(map(re.escape, VIDEO_SUFFIXES))})+$')
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    visited = set()
+    for folder, subfolders, names in os.walk(root, followlinks=True):
+        visited.add(os.path.realpath(folder))
+        subfolders[:] = sorted(
+            name
+            for name in subfolders
+            if name[0] != '.' and os.path.realpath(Path(folder, name)) not in visited
+        )
+        yield from (Path(folder, name) for name in sorted(names) if name[0] != '.')
+
+
+def find_files(
+    inputs: Iterable[str | Path], suffixes: Collection[str] = VIDEO_SUFFIXES
+) -> dict[Path, str]:
+    """The given files, and those with these suffixes below the given folders, hidden ones aside.
+
+    Returns:
+        For each file its path below its folder, or its own name, without the suffix.
+    """
+    found: dict[Path, tuple[Path, Path]] = {}
+    for given in map(Path, inputs):
+        if not given.exists():
+            raise InputError(f'{given}: {os.strerror(errno.ENOENT)}')
+        if given.is_dir():
+            files = [file for file in _walk(given) if file.suffix.lower() in suffixes]
+            root = given
+        else:
+            files, root = [given], given.parent
+        for file in files:
+            found.setdefault(Path(os.path.abspath(file)), (file, file.relative_to(root)))
+    return {file: below.with_suffix('').as_posix() for file, below in found.values()}
+
+
+def as_text(path: str) -> str:
+    """A path as JSON can hold it."""
+    return os.fsencode(path).decode(errors='replace')
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize('NFC', as_text(name))
+
+
+def name_files(files: Mapping[Path, str]) -> dict[str, Path]:
+    """Give each file a name of its own, even on a disk that ignores letter case.
+
+    Files that would share one get their folders in front, and then their suffix behind:
+    ``day1/cam`` and ``day2/cam``, or ``take_mp4`` and ``take_mkv``.
+    """
+    groups = defaultdict(list)
+    for file, name in files.items():
+        groups[_composed(name).casefold()].append(file)
+    names = dict(files)
+    for group in (group for group in groups.values() if len(group) > 1):
+        whole = [Path(os.path.abspath(file)) for file in group]
+        roots = [w.parents[files[file].count('/')] for file, w in zip(group, whole, strict=True)]
+        stems = [w.relative_to(os.path.commonpath(roots)).with_suffix('').as_posix() for w in whole]
+        for file, stem in zip(group, stems, strict=True):
+            names[file] = stem if stems.count(stem) == 1 else f'{stem}_{file.suffix[1:]}'
+    named, taken = {}, set()
+    for file, name in names.items():
+        name = _composed(name)
+        while _FEATURE_ENDING.sub('', name.casefold()) in taken:
+            name += '_'
+        taken.add(_FEATURE_ENDING.sub('', name.casefold()))
+        named[name] = file
+    return named
+
+
+def match_rows(rows: Iterable[str], files: Mapping[str, Path]) -> dict[str, str]:
+    """The video that each row of a sheet means; rows that mean none are left out.
+
+    A row gives a video's name, or the end of its path, with or without the suffix. Where nothing
+    else fits, the folders, the suffix, the letter case and a ``v_`` prefix may differ.
+    """
+    endings, loose = defaultdict(list), defaultdict(list)
+    for name, file in files.items():
+        parts = Path(_composed(os.path.abspath(file))).parts
+        for start in range(len(parts)):
+            ending = PurePosixPath(*parts[start:]).as_posix()
+            for spelling in {ending, strip_extension(ending)}:
+                endings[spelling].append(name)
+            loose[strip_extension(ending).casefold()].append(name)
+
+    def find(row: str) -> list[str]:
+        path = PurePosixPath(_composed(row).replace('\\', '/'))
+        if path.as_posix() in files:
+            return [path.as_posix()]
+        if found := endings.get(path.as_posix()):
+            return [name for name in found if name == strip_extension(path.as_posix())] or found
+        for start in range(len(path.parts)):
+            ending = strip_extension('/'.join(path.parts[start:])).casefold()
+            found = [
+                name
+                for name in loose.get(ending, ())
+                if not start or ending.count('/') >= name.count('/')
+            ]
+            if found:
+                return found
+        return []
+
+    matches, rest = {}, []
+    for row in rows:
+        found = find(row)
+        if len(found) > 1:
+            raise InputError(f'{row!r} could be any of {listing(found)}: give its folder too')
+        if found:
+            matches[row] = found[0]
+        else:
+            rest.append(row)
+    matches |= match_names(rest, files)
+    first: dict[str, str] = {}
+    for row, name in matches.items():
+        if first.setdefault(name, row) != row:
+            raise InputError(f'{first[name]!r} and {row!r} both mean {files[name]}: use one name')
+    return matches

@@ -1,0 +1,132 @@
+import importlib.util
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from acsnet_mm.cli import main
+from acsnet_mm.extraction import dataset, find_record
+from acsnet_mm.formats import read_ground_truth
+from acsnet_mm.formats.features import FeatureIndex
+from tests.video_files import noise_frame, save_tiny_model, write_sound, write_video
+
+
+@pytest.fixture(scope='module')
+def model(tmp_path_factory):
+    return save_tiny_model(tmp_path_factory.mktemp('model'))
+
+
+@pytest.fixture
+def extract(model, tmp_path, monkeypatch, capsys):
+    """Run in a folder that has videos/ and labels.csv; return the exit code and the output."""
+    monkeypatch.chdir(tmp_path)
+    write_video(tmp_path / 'videos/day 1/été.mp4', 1.28)
+    write_video(tmp_path / 'videos/day 2/été.mp4', 0.2)
+    (tmp_path / 'labels.csv').write_text('video,labels\nday 1/été.mp4,jump\nday 2/été,\n', 'utf-8')
+
+    def run(*arguments):
+        code = main(['extract', *map(str, arguments), '--out', 'data', '--rgb', str(model)])
+        return code, ''.join(capsys.readouterr())
+
+    return run
+
+
+def labels():
+    return {name: video.labels for name, video in read_ground_truth('data').videos.items()}
+
+
+def test_a_data_root_is_written(extract, tmp_path):
+    assert extract('videos', '--labels', 'labels.csv')[0] == 0
+    gt = read_ground_truth('data')
+    assert labels() == {'day 1/été': ('jump',), 'day 2/été': ()}
+    assert [video.duration for video in gt.videos.values()] == [1.28, 0.2]
+    assert gt.grid.to_dict() == dict(fps=12.5, stride=8)
+    files = [FeatureIndex(tmp_path / 'data').find(name) for name in gt.videos]
+    shapes = [[np.load(file).shape for file in pair] for pair in files]
+    assert shapes == [[(2, 16), (2, 1132)], [(1, 16), (1, 1132)]]
+    record = find_record(files[0][1])
+    assert (record.extractor, record.grid, record.duration) == (gt.extractor, gt.grid, 1.28)
+    assert record.source == str(tmp_path / 'videos/day 1/été.mp4')
+
+
+def test_training_finds_the_features_of_every_name(extract, tmp_path):
+    for name in 'a.mp4', 'a.mkv', 'a_flow.mp4', 'rgb/a.mp4', 'flow/a.mp4', 'b.mp4.mp4', 'b.mp4':
+        write_video(tmp_path / 'odd' / name, 0.1)
+    write_video(tmp_path / 'odd' / 'b-rgb.mp4', 0.1)
+    assert extract('odd')[0] == 0
+    index = FeatureIndex(tmp_path / 'data')
+    assert len({file for name in labels() for file in index.find(name)}) == 16
+
+
+def test_only_what_changed_is_extracted_again(extract, tmp_path):
+    extract('videos', '--labels', 'labels.csv')
+    assert '0 extracted, 2 up to date' in extract('videos')[1]
+    assert labels()['day 1/été'] == ('jump',)
+    write_video(tmp_path / 'videos/day 2/été.mp4', 0.4)
+    assert '1 extracted, 1 up to date' in extract('videos')[1]
+    (tmp_path / 'data/features/flow/day 1/été.npy').unlink()
+    assert '1 extracted, 1 up to date' in extract('videos')[1]
+    shutil.move('videos', 'moved')
+    assert '0 extracted, 2 up to date' in extract('moved')[1]
+    assert 'moved' in read_ground_truth('data').videos['day 1/été'].source
+    assert '2 extracted, 0 up to date' in extract('moved', '--stride', 4)[1]
+
+
+def test_an_interrupted_change_of_settings_mixes_no_features(extract, monkeypatch):
+    extract('videos', '--labels', 'labels.csv')
+    real = dataset.extract_video
+
+    def interrupted(path, extractor):
+        if 'day 2' in str(path):
+            raise KeyboardInterrupt
+        return real(path, extractor)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(dataset, 'extract_video', interrupted)
+        assert extract('videos', '--stride', 4)[0] == 130
+    assert list(labels()) == ['day 1/été']
+    assert '1 extracted, 1 up to date' in extract('videos', '--stride', 4)[1]
+    assert labels() == {'day 1/été': ('jump',), 'day 2/été': ()}
+
+
+def test_bad_files_are_named_and_the_others_finish(extract, tmp_path):
+    write_sound(tmp_path / 'videos/a sound.mp4')
+    cut = write_video(tmp_path / 'videos/cut.mkv', 2, draw=noise_frame)
+    cut.write_bytes(cut.read_bytes()[:9000])
+    (tmp_path / 'videos/gone.mp4').symlink_to('nowhere')
+    code, output = extract('videos', '--labels', 'labels.csv')
+    assert code == 1
+    assert all(f'videos/{name}: ' in output for name in ('a sound.mp4', 'cut.mkv', 'gone.mp4'))
+    assert list(labels()) == ['day 1/été', 'day 2/été']
+
+
+def test_a_second_folder_is_added_and_overwrites_nothing(extract, tmp_path):
+    extract('videos/day 1')
+    before = (tmp_path / 'data/features/rgb/été.npy').read_bytes()
+    write_video(tmp_path / 'videos/day 2/new.mp4', 0.2)
+    code, output = extract('videos/day 2')
+    assert code == 1 and 'belongs to' in output
+    assert sorted(labels()) == ['new', 'été']
+    assert (tmp_path / 'data/features/rgb/été.npy').read_bytes() == before
+
+
+def test_refusals(extract, tmp_path, monkeypatch):
+    (tmp_path / 'other.csv').write_text('video,labels\nunknown.mp4,jump\n')
+    (tmp_path / 'empty').mkdir()
+    for arguments, cause in [
+        (['videos', '--labels', 'other.csv'], 'none of its videos'),
+        (['empty'], 'found no video'),
+        (['videos', '--fps', 'nan'], 'fps must be'),
+        (['videos', '--stride', 1], 'stride must be'),
+        (['videos', '--device', 'abacus'], 'cannot use the device'),
+        (['videos', '--flow', 'config.py'], 'followed by its checkpoint'),
+    ]:
+        code, output = extract(*arguments)
+        assert code == 1 and cause in output
+    foreign = json.dumps({'database': {'a': {'labels': ['x']}}})
+    (tmp_path / 'data/gt.json').write_text(foreign)
+    assert 'not written by "acsnet extract"' in extract('videos')[1]
+    assert (tmp_path / 'data/gt.json').read_text() == foreign
+    monkeypatch.setattr(importlib.util, 'find_spec', lambda name: None)
+    assert 'pip install' in extract('videos')[1]

@@ -1,0 +1,56 @@
+import av
+import numpy as np
+import pytest
+
+from acsnet_mm.extraction import cut_clips
+from acsnet_mm.formats import Events, Localization
+from tests.video_files import read_clock, write_video
+
+
+def found_in(source, segments, labels, name='video'):
+    events = Events(np.array(segments, float), labels, np.ones(len(labels)))
+    return Localization(name, 5.0, events, np.zeros(1), {}, {}, source)
+
+
+@pytest.mark.parametrize(
+    ('name', 'options'),
+    [
+        ('a.mp4', dict(sound=5, start=3)),
+        ('a.mov', dict(rotation=-90)),
+        ('a.avi', {}),
+        ('a.ts', dict(sound=5)),
+        ('a.webm', dict(fps=60)),
+    ],
+)
+def test_a_clip_holds_its_event(tmp_path, name, options):
+    source = write_video(tmp_path / name, 5, **options)
+    segments = [[0, 1], [2.9, 4.1], [4.5, 5]]
+    clips = cut_clips(tmp_path / 'clips', found_in(source, segments, ['jump'] * 3))
+    for path, (start, end) in zip(clips, segments, strict=True):
+        with av.open(str(path)) as clip:
+            assert clip.duration / av.time_base == pytest.approx(end - start, abs=0.1)
+            frames = [frame.to_ndarray(format='rgb24') for frame in clip.decode(video=0)]
+            assert len(clip.streams.audio) == ('sound' in options)
+        assert [read_clock(frames[0]), read_clock(frames[-1])] == pytest.approx(
+            [start, end], abs=0.2
+        )
+        assert frames[0].shape[:2] == ((64, 48) if 'rotation' in options else (48, 64))
+        if 'sound' in options:
+            with av.open(str(path)) as clip:
+                sound = np.hstack([frame.to_ndarray() for frame in clip.decode(audio=0)])
+            assert sound.shape[1] / 48000 == pytest.approx(end - start, abs=0.1)
+            assert sound.std() > 0.1
+
+
+def test_names_never_steer_the_path(tmp_path):
+    source = write_video(tmp_path / 'a.mp4', 1)
+    labels = ['../../up', str(tmp_path / 'absolute'), '..', 'a\\b\n', 'é' * 300]
+    folder = tmp_path / 'one' / 'two' / 'clips'
+    clips = [
+        path
+        for name in ('../..', '..', 'a/b', 'a_b')
+        for path in cut_clips(folder, found_in(source, [[0, 0.1]] * 5, labels, name))
+    ]
+    assert {path.resolve().parent.parent for path in clips} == {folder}
+    assert set(tmp_path.rglob('*.mp4')) == {source, *clips}
+    assert len(set(clips)) == 20

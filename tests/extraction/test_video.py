@@ -1,0 +1,118 @@
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+
+from acsnet_mm import InputError
+from acsnet_mm.extraction.video import open_video
+from tests.video_files import noise_frame, read_clock, write_sound, write_video
+
+
+def read(path):
+    with open_video(path) as video:
+        return list(video.snippets(12.5, 8)), video.duration
+
+
+def clocks(snippets):
+    return np.array([read_clock(frame) for snippet in snippets for frame in snippet.frames])
+
+
+@pytest.mark.parametrize(
+    ('name', 'options'),
+    [
+        ('a.mp4', dict(fps=24)),
+        ('a.mp4', dict(fps=Fraction(30000, 1001))),
+        ('a.mp4', dict(fps=60)),
+        ('a.mp4', dict(start=7)),
+        ('a.mp4', dict(start=7, sound=5.12)),
+        ('a.mp4', dict(sound=8)),
+        ('a.mkv', dict(start=4000)),
+        ('a.mkv', dict(sound=8)),
+        ('a.ts', dict(start=7)),
+        ('a.flv', dict(start=7)),
+        ('a.avi', {}),
+        ('a.avi', dict(codec='mpeg4')),
+        ('a.mov', {}),
+        ('a.webm', {}),
+        ('a.wmv', {}),
+        ('a.mpg', {}),
+        ('été à: 100%d #1.mp4', {}),
+    ],
+    ids=str,
+)
+def test_each_sample_is_the_frame_on_screen_at_its_time(tmp_path, name, options):
+    snippets, duration = read(write_video(tmp_path / name, 5.12, **options))
+    assert duration == pytest.approx(5.12, abs=0.05)
+    np.testing.assert_allclose(clocks(snippets), (np.arange(64) + 0.5) / 12.5, atol=0.14)
+
+
+@pytest.mark.parametrize('suffix', ['.mp4', '.mkv', '.webm'])
+def test_variable_frame_rate(tmp_path, suffix):
+    gaps = np.random.default_rng(0).choice(
+        [0.016, 0.016, 0.04, 0.1, 0.9], 200, p=[0.3, 0.3, 0.2, 0.17, 0.03]
+    )
+    times = np.r_[0, gaps.cumsum()]
+    times = np.r_[times[times < 5], 5.04, 5.08]
+    snippets, duration = read(write_video(tmp_path / f'a{suffix}', times=times))
+    assert duration == pytest.approx(5.12, abs=0.1)
+    on_screen = times[np.searchsorted(times, (np.arange(64) + 0.5) / 12.5 + 1e-9) - 1]
+    np.testing.assert_allclose(clocks(snippets), on_screen, atol=0.12)
+
+
+def test_joined_recordings_follow_each_other(tmp_path):
+    part = write_video(tmp_path / 'part.ts', 2.56).read_bytes()
+    (tmp_path / 'both.ts').write_bytes(part + part)
+    snippets, duration = read(tmp_path / 'both.ts')
+    assert duration == pytest.approx(5.12, abs=0.05)
+    np.testing.assert_allclose(clocks(snippets[4:]), clocks(snippets[:4]), atol=0.1)
+
+
+@pytest.mark.parametrize(('seconds', 'count'), [(0.01, 1), (0.2, 1), (0.8, 1), (1.0, 2), (1.28, 2)])
+def test_length_is_rounded_to_whole_snippets(tmp_path, seconds, count):
+    snippets, _ = read(write_video(tmp_path / 'a.mp4', seconds, fps=100))
+    assert [len(snippet.frames) for snippet in snippets] == [8] * count
+
+
+@pytest.mark.parametrize(('rotation', 'corner'), [(-90, (0, -1)), (90, (-1, 0)), (180, (-1, -1))])
+def test_phone_videos_are_upright(tmp_path, rotation, corner):
+    frame = read(write_video(tmp_path / 'a.mov', 0.2, rotation=rotation))[0][0].frames[0]
+    assert (frame.shape[0] > frame.shape[1]) == (rotation != 180)
+    assert frame[corner][0] > 200 > 60 > frame[corner][1]
+
+
+@pytest.mark.parametrize('name', ['a.mp4', 'a.mov', 'a.mkv', 'a.webm', 'a.avi'])
+@pytest.mark.parametrize('damage', ['cut', 'cut between frames', 'zeroed'])
+def test_damaged_files_are_named(tmp_path, name, damage):
+    path = write_video(tmp_path / name, 4, draw=noise_frame)
+    data = path.read_bytes()
+    with av.open(str(path)) as container:
+        boundary = [packet.pos for packet in container.demux()][60]
+    third = len(data) // 3
+    damaged = {
+        'cut': data[: 2 * third],
+        'cut between frames': data[:boundary],
+        'zeroed': data[:third] + bytes(third) + data[2 * third :],
+    }
+    path.write_bytes(damaged[damage])
+    with pytest.raises(InputError, match=rf'{name}: .*(corrupt|truncated)'):
+        read(path)
+
+
+def test_files_that_hold_no_video_are_named(tmp_path):
+    write_sound(tmp_path / 'sound.mp4')
+    write_video(tmp_path / 'other.mp4')
+    (tmp_path / 'empty.mp4').touch()
+    (tmp_path / 'playlist.mp4').write_text('ffconcat version 1.0\nfile other.mp4\n')
+    causes = dict(sound='no video', empty='not a video', playlist='not a video', absent='No such')
+    for name, cause in causes.items():
+        with pytest.raises(InputError, match=f'{name}.mp4: .*{cause}'):
+            read(tmp_path / f'{name}.mp4')
+
+
+def test_real_clips(real_data):
+    expected = dict(highjump=24.2, v_GGSY1Qvo990=18.1, v_ZNVhz7ctTq0=14.0, women_long_jump=35.1)
+    for name, seconds in expected.items():
+        snippets, duration = read(real_data / 'videos' / f'{name}.mp4')
+        assert duration == pytest.approx(seconds, abs=0.05)
+        assert len(snippets) == round(seconds / 0.64)
