@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from mmaction.registry import MODELS, TASK_UTILS
-from mmengine.registry import Registry
+from mmengine.registry import DefaultScope, Registry
 
 from ..decoding import Decoder
 from ..engine.checkpoints import read_checkpoint
@@ -34,6 +34,7 @@ def _vetted(value: Any, registry: Registry, bases: tuple[type, ...]) -> Any:
     return {k: _vetted(v, registry, bases) for k, v in value.items() if k not in _TRAINING_ONLY}
 
 
+@DefaultScope.overwrite_default_scope('mmaction')  # another OpenMMLab library's may be active
 def restore(checkpoint: str | Path) -> tuple[ACSNet, Decoder, dict[str, Any]]:
     """The model, the decoder and the inference settings of a checkpoint or a work folder."""
     weights, settings = read_checkpoint(checkpoint)

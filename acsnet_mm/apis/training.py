@@ -10,12 +10,16 @@ from mmengine.runner import Runner
 
 from ..datasets import NoHeldOutVideos
 from ..engine.checkpoints import find_checkpoint
-from ..engine.completion import datasets_of, is_acsnet
+from ..engine.completion import datasets_of
 from ..errors import InputError
 from ..shipped import find_config
 
 _TRAINING_KEYS = ('train_cfg', 'train_dataloader', 'optim_wrapper', 'param_scheduler')
 _VALIDATION_KEYS = ('val_cfg', 'val_dataloader', 'val_evaluator')
+
+
+def _reads_data_root(cfg: Config) -> bool:
+    return any('data_root' in dataset for dataset in datasets_of(cfg))
 
 
 def load_config(
@@ -43,6 +47,11 @@ def load_config(
     cfg.setdefault('runner_type', 'ACSNetRunner')
     cfg.work_dir = str(work_dir or cfg.get('work_dir') or Path('work_dirs', path.stem))
     if data_root is not None:
+        if not _reads_data_root(cfg):
+            raise InputError(
+                f"{path}: its data sets take no data root. Set each one's ann_file and "
+                'data_prefix instead, in the config or with --cfg-options'
+            )
         cfg.data_root = str(data_root)
         for dataset in datasets_of(cfg):
             if dataset.get('data_root') is not None:
@@ -83,7 +92,7 @@ def train_localizer(cfg: Config, validate: bool = True) -> Runner:
     """
     runner = RUNNERS.build(cfg if validate else _without(cfg, *_VALIDATION_KEYS))
     wanted = validate and cfg.get('val_cfg') is None and cfg.get('test_cfg') is not None
-    score = wanted and is_acsnet(cfg) and _can_score(runner)
+    score = wanted and _reads_data_root(cfg) and _can_score(runner)
     runner.train()
     if score:
         runner.test()

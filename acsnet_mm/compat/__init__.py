@@ -1,9 +1,10 @@
 """One small cure for each defect of MMAction2 1.2.0 and MMEngine 0.10.7.
 
 Importing this package applies them, so it comes before any other use of MMAction2.
+docs/upstream.md lists them.
 """
 
-from . import checkpoints, configs, imports
+from . import checkpoints, configs, imports, localizers, metrics
 from .checkpoints import load_checkpoint
 
 imports.explain_missing_libgl()
@@ -12,5 +13,11 @@ imports.skip_multimodal_models()
 imports.silence_missing_ops()
 configs.resolve_package_bases()
 checkpoints.load_checkpoints_safely()
+localizers.keep_tcanet_scores()
+localizers.predict_every_video()
+localizers.keep_bmn_loss_finite()
+metrics.restore_trapz()
+metrics.gather_ground_truth()
+metrics.keep_video_names()
 
 __all__ = ['load_checkpoint']

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from mmengine.fileio import get_local_path
 from mmengine.logging import HistoryBuffer
 from mmengine.runner.checkpoint import CheckpointLoader
 
@@ -30,13 +31,19 @@ def _plain_dtype(name: str, *_: object) -> np.dtype:
     return dtype
 
 
+def _empty_array(*_: object) -> np.ndarray:
+    """The array that a pickle goes on to fill. ``numpy.ndarray`` itself could make objects."""
+    return np.empty(0)
+
+
 def _allowed() -> list:
     """What stock MMEngine pickles beside tensors and plain values."""
-    reducers = dict(_reconstruct=np.zeros(0).__reduce__()[0], scalar=np.float64().__reduce__()[0])
+    reducers = dict(_reconstruct=_empty_array, scalar=np.float64().__reduce__()[0])
     return [
         HistoryBuffer,
         (_history_method, 'builtins.getattr'),
-        np.ndarray,
+        (_empty_array, 'numpy.ndarray'),
+        (np.ndarray, '\n'),  # a pickle may fill one, but cannot spell this name to call it
         (_plain_dtype, 'numpy.dtype'),
         *{type(np.dtype(code)) for code in '?bBhHiIlLqQefdSU'},
         *[
@@ -75,7 +82,14 @@ def _download_checkpoint(url: str, map_location: Any = 'cpu') -> dict:
     return load_checkpoint(path, map_location)
 
 
+def _fetch_checkpoint(uri: str, map_location: Any = 'cpu') -> dict:
+    with get_local_path(uri) as path:
+        return load_checkpoint(path, map_location)
+
+
 def load_checkpoints_safely() -> None:
     """MMEngine's loader for files fails on its own checkpoints, and that for URLs runs code."""
     CheckpointLoader.register_scheme('', load_checkpoint, force=True)
     CheckpointLoader.register_scheme(('http://', 'https://'), _download_checkpoint, force=True)
+    stores = (r'(\S+\:)?s3://', r'(\S+\:)?petrel://')
+    CheckpointLoader.register_scheme(stores, _fetch_checkpoint, force=True)

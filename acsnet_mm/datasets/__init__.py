@@ -1,11 +1,13 @@
 """The data set, its transforms and its sampler."""
 
 from .. import compat  # noqa: F401
+from .boundary_dataset import BoundaryDataset
 from .feature_dataset import FeatureDataset, NoHeldOutVideos, as_tensor
 from .sampler import ResumableSampler
 from .transforms import PackSnippetInputs, SampleSnippets, collate_videos
 
 __all__ = [
+    'BoundaryDataset',
     'FeatureDataset',
     'NoHeldOutVideos',
     'PackSnippetInputs',

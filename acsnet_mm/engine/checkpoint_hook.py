@@ -8,6 +8,7 @@ from mmengine.hooks import CheckpointHook
 from mmengine.runner import Runner
 
 from ..formats import atomic_write
+from ..metrics.localization import SIDE_FILES
 from .checkpoints import LAST_CHECKPOINT
 
 
@@ -34,7 +35,7 @@ class SafeCheckpointHook(CheckpointHook):
             for key in [k for k in info if k.startswith(('best_', 'keep_ckpt_ids', 'last_ckpt'))]:
                 del info[key]
             if is_main_process():
-                results = (LAST_CHECKPOINT, 'detections.json', 'metrics.json')
+                results = (LAST_CHECKPOINT, 'detections.json', 'metrics.json', *SIDE_FILES)
                 earlier = [folder / name for name in results] + sorted(folder.glob('*.pth'))
                 set_aside(runner, [path for path in earlier if path.is_file()])
         for key in [k for k in info if k.startswith('best_ckpt')]:

@@ -53,6 +53,14 @@ def _complete_model(cfg: Config) -> None:
     cfg.model.update({key: found[key] for key in wanted})
 
 
+def _complete_boundary_model(cfg: Config) -> None:
+    for dataset in datasets_of(cfg):
+        if dataset.get('temporal_dim', 0) is None:
+            dataset['temporal_dim'] = cfg.model.temporal_dim
+    if cfg.model.get('feat_dim', 0) is None:
+        cfg.model.feat_dim = DATASETS.build({**next(datasets_of(cfg)), 'pipeline': ()}).feat_dim
+
+
 def complete_datasets(cfg: Config) -> None:
     """Give the top-level ``data_root`` and ``time_grid`` to each data set whose own is None."""
     for dataset in datasets_of(cfg):
@@ -65,11 +73,14 @@ def complete_config(cfg: Config) -> None:
     """Complete a config in place.
 
     An ACSNet whose ``num_classes`` or ``in_channels`` is None takes it from the training set or,
-    where there is none, from the checkpoint.
+    where there is none, from the checkpoint. BMN's ``feat_dim`` comes from the data likewise, and
+    its data sets' ``temporal_dim`` from the model.
     """
     complete_datasets(cfg)
     if is_acsnet(cfg):
         _complete_model(cfg)
+    else:
+        _complete_boundary_model(cfg)
 
     checkpoint_hook = (cfg.get('default_hooks') or {}).get('checkpoint') or {}
     if checkpoint_hook.get('type') == 'CheckpointHook':

@@ -120,6 +120,10 @@ class ACSNetRunner(Runner):
         fine_tuning = self.resumed_from is None and isinstance(self.optim_wrapper, BaseOptimWrapper)
         if isinstance(model, ACSNet) and not fine_tuning:
             self._adopt(model, checkpoint, filename)
+        elif not fine_tuning:
+            saved, ours = checkpoint.get('state_dict', {}), model.state_dict().items()
+            if unfit := [name for name, x in ours if saved.get(name, x).shape != x.shape]:
+                raise InputError(f'{filename} has another config: {listing(unfit, 3)} differ')
         return checkpoint
 
     def _adopt(self, model: ACSNet, checkpoint: dict, filename: str) -> None:

@@ -22,14 +22,14 @@ def _scores(entry: Any, classes: list[Any]) -> dict[str, float]:
     if isinstance(entry, dict):
         pairs = list(entry.items())
     elif all(isinstance(item, dict) for item in expect(entry, list, 'its entry')):
+        if any('segment' in item for item in entry):
+            raise InputError('this is a file of detections, not of video-level scores')
         pairs = [(item.get('label'), item.get('score')) for item in entry]
     elif len(classes) == len(entry):
         pairs = list(zip(classes, entry, strict=True))
     else:
         raise InputError(f'its {len(entry)} scores need as many names under "class"')
     scores = {to_label(label): to_number(score, 'a score') for label, score in pairs}
-    if len(scores) < len(pairs):
-        raise InputError('a label stands twice. Is this a file of detections?')
     if min(scores.values(), default=0) < 0:
         raise InputError('a score is negative: give probabilities, not logits')
     return scores

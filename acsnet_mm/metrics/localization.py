@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,38 +14,38 @@ from mmengine.logging import print_log
 
 from .. import evaluation
 from ..decoding import Decoder, SnippetScores
-from ..formats import Events, Video, write_detections
+from ..errors import InputError
+from ..evaluation.class_scores import CLASS_SCORES, ClassScores
+from ..formats import Detections, Video, write_detections
+from ..formats.text import located
 from ..temporal import TimeGrid
 from .decoders import build_decoder
+from .results import DecodedResult, VideoResult, proposal_results
 
-
-@dataclass(frozen=True)
-class VideoResult:
-    """What is kept of one video: little, so that one rank can gather them all."""
-
-    video: Video
-    ranked: Events
-    clean: Events
-    classes: Sequence[str]
-    class_scores: np.ndarray
-    frames: evaluation.FrameCounts | None
-    action_share: float
+PROPOSALS = 'proposals.json'
+#: What the metric may write beside its ``out_file``.
+SIDE_FILES = (CLASS_SCORES, PROPOSALS)
 
 
 @METRICS.register_module()
 class LocalizationMetric(BaseMetric):
-    """mAP of the ranked detections, and whatever else the ground truth allows.
+    """mAP of any localizer's detections, and whatever else its output and the ground truth allow.
 
-    Videos with labels give the video-level accuracy. Those with segment times give mAP, the
-    precision and recall of the clean event list and, if asked, frame AUC.
+    Snippet scores are decoded. Videos with labels then give the video-level accuracy, and those
+    with segment times give mAP, the precision and recall of the clean event list and, if asked,
+    frame AUC. Unlabelled proposals, such as BMN's, get AR@AN, and mAP given ``class_scores``.
 
     Args:
         decoder: The decoder's config; the paper's variant #4 by default.
-        iou: The thresholds, as a list or as ``start:step:stop``.
+        iou: The thresholds of mAP, as a list or as ``start:step:stop``.
         protocol: ``activitynet``, ``thumos14`` or ``wtalc``.
         ambiguous: THUMOS14's file of Ambiguous segments, which the last two need.
         frame_auc: Also report frame AUC, pooled and within the videos that contain an action.
-        out_file: Where to write the detections; a test run sets it to its work folder.
+        class_scores: Video-level scores that label proposals: a JSON file, or the work folder
+            in which ACSNet was tested.
+        top_classes: How many of its video's best classes each proposal is given.
+        out_file: Where to write the detections; a test run sets it to its work folder. Beside
+            it go ACSNet's ``class_scores.json``, or another localizer's ``proposals.json``.
 
     Attributes:
         summary: On rank 0, every figure of the last evaluation as plain data.
@@ -61,32 +61,41 @@ class LocalizationMetric(BaseMetric):
         protocol: str = 'activitynet',
         ambiguous: str | None = None,
         frame_auc: bool = False,
+        class_scores: str | Path | None = None,
+        top_classes: int = 2,
         out_file: str | Path | None = None,
         collect_device: str = 'gpu',  # by the process group, which needs no shared folder
         prefix: str | None = None,
     ) -> None:
         super().__init__(collect_device, prefix)
+        if not isinstance(top_classes, int) or top_classes < 1:
+            raise InputError(f'top_classes must be a whole number from 1 up, not {top_classes!r}')
         self.decoder = build_decoder(decoder)
         self.iou = evaluation.parse_iou(iou)
         self.protocol = protocol
         self.ambiguous = ambiguous
         self.frame_auc = frame_auc
+        self.class_scores = class_scores
+        self._class_scores = evaluation.read_class_scores(class_scores) if class_scores else None
+        self.top_classes = top_classes
         self.out_file = out_file
         self.summary: dict[str, Any] = {}
         self.report = ''
 
-    def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
-        for sample in data_samples:
-            result = self._decode(sample['snippet_scores'], sample['video'], sample['time_grid'])
-            self.results.append(result)
+    def process(self, data_batch: Any, data_samples: Sequence[Any]) -> None:
+        if all(isinstance(s, dict) and 'snippet_scores' in s for s in data_samples):
+            for s in data_samples:
+                self.results.append(self._decode(s['snippet_scores'], s['video'], s['time_grid']))
+        else:
+            self.results += proposal_results(data_batch['data_samples'], data_samples)
 
-    def _decode(self, scores: SnippetScores, video: Video, grid: TimeGrid) -> VideoResult:
+    def _decode(self, scores: SnippetScores, video: Video, grid: TimeGrid) -> DecodedResult:
         frames = None
         if self.frame_auc and video.events is not None:
             edges = grid.to_seconds(np.arange(len(scores) + 1), video.duration, video.fps)
             frames = evaluation.count_frames(video, edges, self.decoder.actionness(scores))
         ranked = self.decoder(scores)
-        return VideoResult(
+        return DecodedResult(
             video,
             ranked.to_events(scores.classes, grid, video),
             self.decoder.clean(ranked, scores).to_events(scores.classes, grid, video),
@@ -98,27 +107,22 @@ class LocalizationMetric(BaseMetric):
 
     def compute_metrics(self, results: list[VideoResult]) -> dict[str, float]:
         meta = self.dataset_meta or {}
-        if self.out_file:
-            detections = {result.video.name: result.ranked for result in results}
-            write_detections(self.out_file, detections, simulated=bool(meta.get('simulated')))
-        shares = {result.action_share for result in results}
-        if shares in ({0.0}, {1.0}):
-            print_log(
-                f'The model has collapsed: its action attention selects {shares.pop():.0%} of the '
-                'snippets. Likely cause: too short a training, too high a learning rate, or '
-                'features unlike those that it was trained on.',
-                'current',
-                logging.WARNING,
-            )
-
         self.summary = dict(subset=meta.get('subset'), simulated=bool(meta.get('simulated')))
-        timed = [result for result in results if result.video.events is not None]
-        if any(result.video.events for result in timed):
-            lines = self._score_segments(timed)
+        timed = [result.video for result in results if result.video.events is not None]
+        timed = timed if any(video.events for video in timed) else []
+        found = {result.video.name: result.ranked for result in results}
+        lines = ['Simulated data.'] * self.summary['simulated']
+        if not timed:
+            lines.append('No held-out video has segment times, so there is no mAP.')
+        if decoded := [result for result in results if isinstance(result, DecodedResult)]:
+            lines += self._score_detections(timed, found, decoded[0].classes)
+            lines += self._score_events(timed, decoded) + self._score_videos(decoded)
+            self._warn_of_collapse(decoded)
+        elif any(any(events.labels) for events in found.values()):
+            lines += self._score_detections(timed, found, meta.get('classes') or ())
         else:
-            lines = ['No held-out video has segment times, so there is no mAP.']
-        lines += self._score_videos(results)
-        self.report = '\n'.join(['Simulated data.'] * self.summary['simulated'] + lines)
+            lines += self._score_proposals(timed, found)
+        self.report = '\n'.join(lines)
         print_log(f'Results:\n{self.report}', 'current')
 
         figures = {
@@ -127,19 +131,49 @@ class LocalizationMetric(BaseMetric):
         by_iou = zip(self.iou, self.summary.get('mAP', ()), strict=False)
         return {**figures, **{f'mAP@{iou:g}': value for iou, value in by_iou}}
 
-    def _score_segments(self, results: list[VideoResult]) -> list[str]:
-        videos = [result.video for result in results]
+    def _write(self, found: Detections, name: str | None = None) -> None:
+        if self.out_file:
+            path = Path(self.out_file).with_name(name) if name else self.out_file
+            write_detections(path, found, simulated=self.summary['simulated'])
+
+    def _score_detections(
+        self, videos: list[Video], found: Detections, classes: Sequence[str]
+    ) -> list[str]:
+        self._write(found)
+        if not videos:
+            return []
         if self.ambiguous:
             videos = evaluation.with_ambiguous(videos, self.ambiguous)
-        ranked = {result.video.name: result.ranked for result in results}
-        scored = evaluation.evaluate(
-            videos, ranked, self.iou, self.protocol, classes=results[0].classes
-        )
+        found = {video.name: found[video.name] for video in videos}
+        scored = evaluation.evaluate(videos, found, self.iou, self.protocol, classes=classes)
         scored = replace(scored, subset=self.summary['subset'])
-        events = evaluation.event_scores(videos, {r.video.name: r.clean for r in results})
+        self.summary.update(scored.to_dict())
+        return [scored.table()]
+
+    def _score_proposals(self, videos: list[Video], found: Detections) -> list[str]:
+        self._write(found, PROPOSALS)
+        if self._class_scores is None:
+            self._write(found)
+            lines = ['The proposals have no labels. For mAP, set test_evaluator.class_scores.']
+        else:
+            with located(self.class_scores):
+                labelled = evaluation.label_proposals(found, self._class_scores, self.top_classes)
+                classes = sorted({name for row in self._class_scores.values() for name in row})
+                lines = self._score_detections(videos, labelled, classes)
+        if videos:
+            recall = evaluation.average_recall(videos, found).to_dict()
+            self.summary.update(recall)
+            figures = ', '.join(f'{name} {value:.2%}' for name, value in recall.items())
+            lines.append(f'Proposals at IoU 0.5:0.05:0.95: {figures}')
+        return lines
+
+    def _score_events(self, videos: list[Video], results: list[DecodedResult]) -> list[str]:
+        if not videos:
+            return []
+        clean = {r.video.name: r.clean for r in results if r.video.events is not None}
+        events = evaluation.event_scores(videos, clean)
         self.summary.update(
-            scored.to_dict(),
-            **{
+            {
                 f'event_{k}': v
                 for k, v in asdict(events).items()
                 if k in ('precision', 'recall', 'f1')
@@ -147,7 +181,6 @@ class LocalizationMetric(BaseMetric):
             false_alarms_per_hour=events.false_alarms_per_hour,
         )
         lines = [
-            scored.table(),
             f'Clean list of {events.num_events:,} events at IoU 0.5: precision '
             f'{events.precision:.1%}, recall {events.recall:.1%}, F1 {events.f1:.1%}',
         ]
@@ -162,18 +195,30 @@ class LocalizationMetric(BaseMetric):
             )
         return lines
 
-    def _score_videos(self, results: list[VideoResult]) -> list[str]:
+    def _score_videos(self, results: list[DecodedResult]) -> list[str]:
+        scores: ClassScores = {
+            r.video.name: dict(zip(r.classes, r.class_scores.tolist(), strict=True))
+            for r in results
+        }
+        if self.out_file:
+            evaluation.write_class_scores(Path(self.out_file).with_name(CLASS_SCORES), scores)
         if not any(result.video.labels for result in results):
             return []
-        accuracy = evaluation.video_accuracy(
-            [result.video for result in results],
-            {
-                r.video.name: dict(zip(r.classes, r.class_scores.tolist(), strict=True))
-                for r in results
-            },
-        )
+        accuracy = evaluation.video_accuracy([result.video for result in results], scores)
         self.summary.update(video_top1=accuracy.top1, video_mAP=accuracy.mAP)
         return [
             f'Video-level classification of {accuracy.num_videos:,} videos: top-1 accuracy '
             f'{accuracy.top1:.1%}, mAP {accuracy.mAP:.1%}'
         ]
+
+    @staticmethod
+    def _warn_of_collapse(results: list[DecodedResult]) -> None:
+        shares = {result.action_share for result in results}
+        if shares in ({0.0}, {1.0}):
+            print_log(
+                f'The model has collapsed: its action attention selects {shares.pop():.0%} of the '
+                'snippets. Likely cause: too short a training, too high a learning rate, or '
+                'features unlike those that it was trained on.',
+                'current',
+                logging.WARNING,
+            )

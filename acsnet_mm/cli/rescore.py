@@ -1,0 +1,50 @@
+"""Label and score another localizer's proposals with ACSNet's action-context scores.
+
+Each proposal keeps its boundaries and gets each of its video's likely classes.
+
+example:
+  acsnet rescore acsnet/ bmn/proposals.json --data-root data/ --out rescored.json
+"""
+
+import argparse
+from pathlib import Path
+
+from ..decoding.rescoring import PROPOSAL_WEIGHT
+from ..formats import read_detections
+from .fuse import check_output, input_file, save
+
+
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add what it takes to run a trained model on a data root."""
+    add = parser.add_argument
+    add('checkpoint', metavar='CHECKPOINT', help="ACSNet's checkpoint, or its work folder")
+    add('--data-root', metavar='DIR', required=True, help='the folder with gt.json and features')
+    add('--feature-dir', metavar='DIR', default='', help='below it, if it holds several kinds')
+    add('--device', help='such as cpu or cuda:1 (default: a GPU if there is one)')
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model_arguments(parser)
+    add = parser.add_argument
+    add('proposals', metavar='PROPOSALS', help="ActivityNet's result JSON, or a work folder")
+    add('--out', metavar='FILE', type=Path, required=True, help='the JSON file to write')
+    add(
+        '--proposal-weight',
+        metavar='W',
+        type=float,
+        default=PROPOSAL_WEIGHT,
+        help="how much the proposals' own scores count, from 0 to 1 (default: %(default)s)",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..apis import init_localizer, rescore_proposals
+
+    path = input_file(args.proposals, 'proposals.json', 'detections.json')
+    check_output(args.out, [path, Path(args.checkpoint), Path(args.data_root, 'gt.json')])
+    proposals = read_detections(path)
+    model = init_localizer(args.checkpoint, args.device)
+    found = rescore_proposals(
+        model, proposals, args.data_root, args.proposal_weight, args.feature_dir
+    )
+    save(args.out, found, simulated=model.simulated)

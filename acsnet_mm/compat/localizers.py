@@ -1,0 +1,69 @@
+"""Cures for BMN, BSN and TCANet, which can be imported only after the cures in ``imports``."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import torch
+from torch import Tensor
+
+
+def keep_tcanet_scores() -> None:
+    """``TCANet.predict`` overwrites the proposals' scores with the video's index, which is 0."""
+    from mmaction.models.localizers import TCANet
+    from mmaction.models.localizers.utils import post_processing
+
+    @wraps(TCANet.predict)
+    def predict(self: Any, inputs: Tensor, data_samples: list, **kwargs: Any) -> list[dict]:
+        (sample,) = data_samples  # see predict_every_video
+        features = self._forward(inputs)
+        given = sample.proposals['proposals'].to(features.device, torch.float32)
+        segments = given = given[given[:, :2].sum(dim=1) > 0]
+        features = features.repeat(len(given), 1, 1)
+        stages = []
+        for regressor, threshold in (self.tbr1, 0.5), (self.tbr2, 0.6), (self.tbr3, 0.7):
+            overlap, segments = regressor(segments, features, None, threshold, False)[:2]
+            stages.append(torch.column_stack([segments, given[:, 2] * overlap]))
+        proposals = post_processing(
+            torch.cat(stages).cpu().numpy(),
+            sample.metainfo,
+            self.soft_nms_alpha,
+            self.soft_nms_low_threshold,
+            self.soft_nms_high_threshold,
+            self.post_process_top_k,
+            self.feature_extraction_interval,
+        )
+        return [dict(video_name=sample.video_name, proposal_list=proposals)]
+
+    TCANet.predict = predict
+
+
+def _video_by_video(upstream: Callable) -> Callable:
+    @wraps(upstream)
+    def predict(self: Any, inputs: Tensor, data_samples: list, **kwargs: Any) -> list[dict]:
+        videos = zip(inputs, data_samples, strict=True)
+        return [upstream(self, x[None], [sample], **kwargs)[0] for x, sample in videos]
+
+    return predict
+
+
+def predict_every_video() -> None:
+    """BMN, PEM and TCANet return one result for a batch, under the name of its first video."""
+    from mmaction.models.localizers import BMN, PEM, TCANet
+
+    for model in BMN, PEM, TCANet:
+        model.predict = _video_by_video(model.predict)
+
+
+def keep_bmn_loss_finite() -> None:
+    """BMN's regression loss is 0 / 0 for a batch of actions too short for any anchor."""
+    from mmaction.models.losses import BMNLoss
+
+    upstream = BMNLoss.pem_reg_loss
+
+    @wraps(upstream)
+    def pem_reg_loss(pred_score: Tensor, *args: Any, **kwargs: Any) -> Tensor:
+        loss = upstream(pred_score, *args, **kwargs)
+        return 0 * pred_score.sum() if loss.isnan() else loss  # NaN scores still give NaN
+
+    BMNLoss.pem_reg_loss = staticmethod(pem_reg_loss)

@@ -1,0 +1,4 @@
+# The small BMN, on the segments that "acsnet pseudo-label" wrote.
+_base_ = ['bmn_small_anet12.py']
+
+train_dataloader = dict(dataset=dict(pseudo_labels='work_dirs/pseudo_labels'))

@@ -1,0 +1,77 @@
+"""A failure that says "upstream is cured" means that the cure can be deleted."""
+
+import importlib.metadata
+import inspect
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from acsnet_mm.compat import imports
+from acsnet_mm.errors import InputError
+from tests.compat import probes
+
+
+@pytest.mark.parametrize('probe', probes.DEFECTS)
+def test_each_defect_shows_without_the_plugin_and_not_with_it(probe, stock, tmp_path):
+    assert stock.seen[probe.__name__], 'upstream is cured'
+    assert not probe(tmp_path)
+
+
+def test_the_plugin_changes_no_other_result(stock, tmp_path):
+    assert probes.results(tmp_path) == stock.results
+    assert 0 < stock.results['AR@AN']['auc'] < 100
+
+
+def test_drn_is_missing_and_says_so():
+    from mmaction.models import localizers
+
+    assert 'from .drn' in inspect.getsource(localizers), 'upstream is cured'
+    assert not Path(localizers.__file__).with_name('drn').exists(), 'upstream is cured'
+    with pytest.raises(ImportError, match='install it from source'):
+        localizers.DRN()
+
+
+def test_vindlu_is_skipped(stock):
+    if 'vindlu' not in stock.seen:
+        pytest.skip('needs transformers 5')
+    assert stock.seen['vindlu'], 'upstream is cured'
+    assert 'mmaction.models' in sys.modules
+    assert 'mmaction.models.multimodal.vindlu' not in sys.modules
+
+
+def test_mmcv_lite_warns_of_an_unused_operator(stock):
+    if not any(importlib.metadata.distributions(name='mmcv-lite')):
+        pytest.skip('needs mmcv-lite')
+    assert stock.seen['warning'], 'upstream is cured'
+
+
+def test_a_missing_libgl_is_explained(monkeypatch):
+    assert 'opencv-contrib-python' in importlib.metadata.requires('mmaction2'), 'upstream is cured'
+    monkeypatch.setitem(sys.modules, 'cv2', None)
+    with pytest.raises(InputError, match='opencv-python-headless'):
+        imports.explain_missing_libgl()
+
+
+def test_numpy_itself_is_left_alone():
+    assert hasattr(np, 'trapz') == (np.lib.NumpyVersion(np.__version__) < '2.4.0')
+
+
+@pytest.mark.parametrize('model', ['BMN', 'PEM', 'TCANet'])
+def test_a_batch_gives_what_its_videos_give_alone(model):
+    alone = [probes.predict(model, [name])[0] for name in ('v_a', 'v_b')]
+    assert alone[0]['proposal_list'] != alone[1]['proposal_list']
+    assert probes.predict(model, ['v_a', 'v_b']) == alone
+
+
+def test_tcanet_gives_what_upstream_would_with_a_copy_of_the_scores(monkeypatch):
+    from mmaction.models.localizers import tcanet
+
+    cured = probes.predict('TCANet', ['v_a'])
+    source, view = inspect.getsource(tcanet.TCANet.predict), 'scores = proposals[:, :, 2]\n'
+    assert view in source
+    scope = dict(vars(tcanet))
+    exec('if True:\n' + source.replace(view, view[:-1] + '.clone()\n'), scope)
+    monkeypatch.setattr(tcanet.TCANet, 'predict', scope['predict'])
+    assert cured == probes.predict('TCANet', ['v_a'])
