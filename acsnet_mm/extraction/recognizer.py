@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from mmengine import Config, DefaultScope
 from torch import Tensor
 
 from ..errors import InputError, listing
@@ -65,8 +66,6 @@ def _pooled(output: Any) -> Tensor:
 def recognizer_settings(config: str | Path, checkpoint: str | Path) -> dict[str, Any]:
     """Run a recognizer's config file, and keep what extraction needs of it as plain data."""
     importlib.import_module('acsnet_mm.plugin')
-    from mmengine import Config
-
     try:
         settings = Config.fromfile(config)
     except Exception as error:  # a config is a program, and may raise anything
@@ -123,7 +122,11 @@ class Recognizer(StreamExtractor):
                 f'the backbone {backbone.get("type")} is not registered with MMAction2'
             )
         self.settings = {'digest': weights_digest([Path(checkpoint)], digest)}
-        network = MODELS.build(copy.deepcopy(backbone))
+        try:
+            with DefaultScope.overwrite_default_scope('mmaction'):  # for its own layer types
+                network = MODELS.build(copy.deepcopy(backbone))
+        except (ImportError, KeyError, TypeError, AssertionError) as error:
+            raise InputError(f'cannot build the backbone {backbone["type"]}: {error}') from error
         stored = load_checkpoint(checkpoint)
         self._load_weights(network, stored.get('state_dict', stored), checkpoint)
         self.network = network.to(device)

@@ -108,6 +108,11 @@ def test_a_recognizer_gives_what_mmaction_computes(tmp_path):
     assert_close(rgb_stream(*files)([snippet]), expected)
 
 
+def test_a_backbone_with_layers_of_mmaction_is_built(tmp_path):
+    _, files = save_recognizer(tmp_path, 'r2plus1d/*.py', depth=18, base_channels=8)
+    assert rgb_stream(*files)(SNIPPETS[:1]).shape == (1, 64)
+
+
 def test_recognizers_are_rebuilt_without_their_config(tmp_path):
     (tmp_path / 'rgb').mkdir(), (tmp_path / 'flow').mkdir()
     _, rgb = save_recognizer(tmp_path / 'rgb', 'tsm/*-r50_8xb16-1x1x8-50e_k*', depth=18)
