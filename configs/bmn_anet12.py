@@ -12,7 +12,7 @@ model = dict(
     num_samples=32,
     num_samples_per_bin=3,
     soft_nms_alpha=0.4,
-    soft_nms_low_threshold=0.0,  # upstream's 0.5 and 0.9 leave repeats, which suit AR but cost mAP
+    soft_nms_low_threshold=0.0,  # upstream's 0.5 and 0.9 leave repeats, which cost mAP
     soft_nms_high_threshold=0.0,
     post_process_top_k=100,
 )

@@ -11,7 +11,8 @@ from tqdm import tqdm
 from .. import extraction
 from ..datasets import as_tensor
 from ..datasets.boundary_dataset import played_duration
-from ..decoding import Decoder, Proposals, SnippetScores
+from ..decoding import Proposals, SnippetScores
+from ..decoding.known_labels import SMOOTHING, decode_known, smoothed
 from ..decoding.rescoring import PROPOSAL_WEIGHT, rescore
 from ..errors import InputError, listing
 from ..formats import (
@@ -31,6 +32,9 @@ from ..temporal.fit import Extent, check_grid
 from .inference import Localizer
 
 logger = logging.getLogger('acsnet_mm')
+
+#: From about how many videos the typical length of an event is taken.
+SAMPLED_VIDEOS = 300
 
 
 class _DataRoot:
@@ -99,29 +103,12 @@ def rescore_proposals(
     return detections
 
 
-def _confident(
-    decoder: Decoder, scores: SnippetScores, labels: np.ndarray, threshold: float | None
-) -> Proposals:
-    """Each label's clean list, in order of time. A known label keeps at least its best event."""
-    ranked = decoder.decode(scores, labels)
-    cutoff = decoder.default_cutoff(scores) if threshold is None else threshold
-    parts = [ranked.select(np.zeros(0, int))]
-    for label in np.unique(ranked.labels):
-        own = ranked.select(ranked.labels == label)
-        parts.append(decoder.clean(own, scores, min(cutoff, own.scores.max())))
-    found = Proposals(
-        np.concatenate([part.segments for part in parts]),
-        np.concatenate([part.labels for part in parts]),
-        np.concatenate([part.scores for part in parts]),
-    )
-    return found.select(np.argsort(found.segments[:, 0], kind='stable'))
-
-
 def pseudo_label(
     model: Localizer,
     data_root: str | Path,
     subset: str | None = None,
     threshold: float | None = None,
+    smoothing: float = SMOOTHING,
     feature_dir: str = '',
 ) -> GroundTruth:
     """The training videos that have a label, with the model's detections of it as their events.
@@ -129,8 +116,12 @@ def pseudo_label(
     Args:
         subset: By default the one that is trained on. A test subset is refused.
         threshold: The least score of an event besides a label's best; by default the decoder's.
+        smoothing: The scores are first smoothed by a Gaussian of this share of the median event
+            length, since a long action in fragments teaches boundaries that are not there.
         feature_dir: Where to look for features, if the data root holds several kinds.
     """
+    if not 0 <= smoothing <= 1:
+        raise InputError(f'the smoothing must be from 0 to 1, not {smoothing}')
     root = _DataRoot(model, data_root, feature_dir)
     subset = split_subsets(root.gt, train=subset)[0]
     videos = [v for v in select_subset(root.gt, subset) if v.labels] if subset else []
@@ -146,10 +137,16 @@ def pseudo_label(
     spelling = dict(zip(index.values(), index, strict=True))
     classes = [spelling.get(i, name) for i, name in enumerate(model.model.classes)]
 
+    def decode(video: Video, scores: SnippetScores) -> Proposals:
+        labels = np.array([index[name] for name in video.labels or ()])
+        return decode_known(model.decoder, scores, labels, threshold)
+
+    sample = root.predict(videos[:: 1 + len(videos) // SAMPLED_VIDEOS])
+    lengths = np.diff(np.concatenate([decode(*each).segments for each in sample]))
+    sigma = smoothing * float(np.median(lengths)) if len(lengths) else 0
     labelled = {}
     for video, scores in root.predict(videos):
-        labels = np.array([index[name] for name in video.labels or ()])
-        found = _confident(model.decoder, scores, labels, threshold)
+        found = decode(video, smoothed(scores, sigma))
         labelled[video.name] = replace(
             video,
             events=found.to_events(classes, root.grid, video),

@@ -14,6 +14,7 @@ import argparse
 import math
 from pathlib import Path
 
+from ..decoding.known_labels import SMOOTHING
 from ..errors import InputError
 from ..formats import Video, read_ground_truth, select_subset, split_subsets
 from .rescore import add_model_arguments
@@ -34,6 +35,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         '--threshold',
         type=float,
         help="the least score of a segment besides each label's best (default: the model's)",
+    )
+    add(
+        '--smoothing',
+        metavar='SHARE',
+        type=float,
+        default=SMOOTHING,
+        help='smooth the scores over this share of the median event length (default: %(default)s)',
     )
     add(
         '--copy-held-out',
@@ -60,7 +68,9 @@ def run(args: argparse.Namespace) -> None:
     root = Path(args.data_root).expanduser()
     held_out = _held_out(root, args.subset) if args.copy_held_out else []
     model = init_localizer(args.checkpoint, args.device)
-    pseudo = pseudo_label(model, root, args.subset, args.threshold, args.feature_dir)
+    pseudo = pseudo_label(
+        model, root, args.subset, args.threshold, args.smoothing, args.feature_dir
+    )
     paths = write_pseudo_labels(args.out, pseudo, held_out, args.prefix)
     count = sum(len(video.events or ()) for video in pseudo.videos.values())
     print(f'{count:,} segments in {len(pseudo.videos):,} videos:', *paths, sep='\n  ')
