@@ -127,7 +127,7 @@ def test_bsn_runs_through_its_three_stages(monkeypatch):
 _base_ = 'mmaction::localization/bsn/bsn_pgm_400x100_activitynet-feature.py'
 ann_file_val = 'data/ActivityNet/anet_anno_full.json'
 pgm_proposals_cfg = dict(pgm_proposals_thread=1, temporal_scale=16)
-pgm_features_test_cfg = dict(pgm_features_thread=1, top_k=20)
+pgm_features_test_cfg = dict(pgm_features_thread=1)
 """)
     run_script(monkeypatch, 'misc/bsn_proposal_generation.py', 'pgm.py')
     inherit('bsn/bsn_pem_1xb16-400x100-20e_activitynet-feature.py')
