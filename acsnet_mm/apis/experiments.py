@@ -8,11 +8,11 @@ from typing import Any
 from mmaction.registry import DATASETS, METRICS
 from mmengine import Config
 from mmengine.logging import MMLogger
-from tqdm import tqdm
 
 from ..engine.completion import complete_datasets
 from ..evaluation import Evaluation, with_ambiguous
 from ..evaluation.tables import SetScores, ablation_tables
+from ..progress import progress
 from .inference import init_localizer
 from .training import train_localizer
 
@@ -30,7 +30,7 @@ def reproduce(cfg: Config, seeds: Iterable[int]) -> list[dict[str, Any]]:
     """Train and test once for each seed, and return what each run's ``metrics.json`` holds."""
     _held_out(cfg)  # fails now if there is nothing to score
     summaries = []
-    for seed in tqdm(seeds, 'Seeds'):
+    for seed in progress(seeds, 'Seeds'):
         run = copy.deepcopy(cfg)
         work_dir = str(Path(cfg.work_dir, f'seed_{seed}'))
         run.merge_from_dict({'randomness.seed': seed, 'work_dir': work_dir, 'log_level': 'ERROR'})
@@ -50,7 +50,7 @@ def analyze(
     videos = with_ambiguous(videos, metric.ambiguous) if metric.ambiguous else videos
     predictions = (
         (video, localizer.snippet_scores(dataset.streams(i)))
-        for i, video in enumerate(tqdm(videos, 'Analyzing', delay=2))
+        for i, video in enumerate(progress(videos, 'Analyzing'))
     )
     tables = ablation_tables(predictions, dataset.time_grid, metric.iou, metric.protocol)
     return *tables, dataset.metainfo

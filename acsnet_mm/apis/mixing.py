@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
 from .. import extraction
 from ..datasets import as_tensor
@@ -28,6 +27,7 @@ from ..formats import (
 )
 from ..formats.features import FeatureIndex, VideoFeatures
 from ..formats.text import located
+from ..progress import progress
 from ..temporal.fit import Extent, check_grid
 from .inference import Localizer
 
@@ -60,7 +60,7 @@ class _DataRoot:
             [Extent(video.name, file.length, video.duration, video.fps) for video, file in pairs],
             lambda right: f'write it as "time_grid" into {self.folder / "gt.json"}',
         )
-        for video, file in tqdm(pairs, 'Predicting', unit='video', delay=2):
+        for video, file in progress(pairs, 'Predicting', unit='video'):
             streams = [as_tensor(stream) for stream in file.read(check=True)]
             with located(file.files[0].path):
                 scores = self.model.snippet_scores(streams)

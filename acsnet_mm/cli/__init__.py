@@ -6,6 +6,7 @@ is imported, so that the commands which need no torch never load it.
 
 import argparse
 import importlib
+import io
 import logging
 import sys
 from collections.abc import Sequence
@@ -32,6 +33,8 @@ COMMANDS = {
 
 def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None = None) -> int:
     """Run one command and return its exit code. Foreseen failures print their cause only."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label that the terminal cannot show
+        sys.stdout.reconfigure(errors='backslashreplace')
     logger = logging.getLogger('acsnet_mm')
     if not logger.handlers:
         handler = logging.StreamHandler()

@@ -24,6 +24,7 @@ from .. import extraction
 from ..errors import InputError, listing
 from ..extraction.sources import match_rows
 from ..formats import Localization, read_ground_truth, write_detections
+from ..progress import progress
 from ..report.text import format_table, write_csv, write_webvtt
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ def _with_truth(sources: Sequence['Source'], path: str) -> list['Source']:
 def _for_each(items: Sequence[Any], work: Callable, activity: str) -> list[Any]:
     """The results of the items that succeed. The others are named on stderr."""
     results = []
-    for item in tqdm(items, activity, unit='video', leave=False, delay=1):
+    for item in progress(items, activity, unit='video', leave=False):
         try:
             results.append(work(item))
         except InputError as error:

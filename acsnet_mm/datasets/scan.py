@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from mmengine.dist import all_gather_object, get_dist_info
-from tqdm import tqdm
 
 from ..errors import InputError
 from ..formats import Video
 from ..formats.features import FeatureIndex, VideoFeatures
+from ..progress import progress
 
 MAX_LISTED = 100
 
@@ -45,7 +45,7 @@ def scan_features(index: FeatureIndex, videos: Sequence[Video]) -> Scan:
     opened: dict[int, VideoFeatures] = {}
     faults: dict[int, str] = {}
     sums: dict[tuple[int, int], np.ndarray] = {}
-    for i, video in enumerate(tqdm(videos, 'Checking features', disable=rank > 0, delay=3)):
+    for i, video in enumerate(progress(videos, 'Checking features', disable=rank > 0)):
         try:
             opened[i] = features = VideoFeatures.open(index.find(video.name, video.subset))
             if i % world_size == rank:

@@ -33,15 +33,11 @@ class Decoder(ABC):
         """The ranked list, which mAP scores: many detections, which may overlap."""
         return self.decode(scores, self.likely_labels(scores))
 
-    def default_cutoff(self, scores: SnippetScores) -> float:
-        """The least score of an event in the clean list."""
-        return self.cutoff
-
     def clean(
         self, ranked: Proposals, scores: SnippetScores, cutoff: float | None = None
     ) -> Proposals:
         """The list to show a person: confident events, best first, no two of which overlap."""
-        cutoff = self.default_cutoff(scores) if cutoff is None else cutoff
+        cutoff = self.cutoff if cutoff is None else cutoff
         sure = ranked.select(ranked.scores >= cutoff)
         return sure.select(nms(sure.segments, sure.scores, np.zeros_like(sure.labels), 0))
 

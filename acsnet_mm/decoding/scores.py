@@ -22,6 +22,7 @@ class SnippetScores:
         action: (T,) action attention (Eq. 11, 13).
         context: (T,) context attention (Eq. 12-13).
         offset: (T, N) action-context offset (Eq. 18).
+        evidence: (T, N) how much speaks for each class; about 0 outside an action, 1 inside.
         extras: Whatever further parts of the model predict, by name.
     """
 
@@ -33,6 +34,7 @@ class SnippetScores:
     action: np.ndarray
     context: np.ndarray
     offset: np.ndarray
+    evidence: np.ndarray
     extras: dict[str, np.ndarray]
 
     def __len__(self) -> int:

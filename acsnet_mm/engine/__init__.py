@@ -5,5 +5,12 @@ from .checkpoint_hook import SafeCheckpointHook
 from .collapse import CollapseHook
 from .loop import ResumableTrainLoop
 from .runner import ACSNetRunner
+from .self_training import SelfTrainingHook
 
-__all__ = ['ACSNetRunner', 'CollapseHook', 'ResumableTrainLoop', 'SafeCheckpointHook']
+__all__ = [
+    'ACSNetRunner',
+    'CollapseHook',
+    'ResumableTrainLoop',
+    'SafeCheckpointHook',
+    'SelfTrainingHook',
+]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 from mmaction.registry import DATASETS, MODELS
 from mmengine import Config
 from mmengine.device import get_device
@@ -53,6 +54,18 @@ def _complete_model(cfg: Config) -> None:
     cfg.model.update({key: found[key] for key in wanted})
 
 
+def _complete_schedule(cfg: Config) -> None:
+    rule, loop, optimizer = cfg.auto_schedule, cfg.train_cfg, cfg.optim_wrapper.optimizer
+    if loop.get('max_iters', 0) is None:
+        videos = len(DATASETS.build({**cfg.train_dataloader.dataset, 'pipeline': ()}))
+        loop.max_iters = max(rule.min_iters, round(rule.iters_per_video * videos))
+    if optimizer.get('lr', 0) is None:
+        # Adam moves each weight by about lr, and so a logit by lr times the number of channels.
+        optimizer.lr = min(
+            rule.lr_times_channels / float(np.mean(cfg.model.in_channels)), rule.max_lr
+        )
+
+
 def _complete_boundary_model(cfg: Config) -> None:
     for dataset in datasets_of(cfg):
         if dataset.get('temporal_dim', 0) is None:
@@ -73,12 +86,15 @@ def complete_config(cfg: Config) -> None:
     """Complete a config in place.
 
     An ACSNet whose ``num_classes`` or ``in_channels`` is None takes it from the training set or,
-    where there is none, from the checkpoint. BMN's ``feat_dim`` comes from the data likewise, and
-    its data sets' ``temporal_dim`` from the model.
+    where there is none, from the checkpoint. A ``max_iters`` or ``lr`` of None follows the
+    config's ``auto_schedule``. BMN's ``feat_dim`` comes from the data, and its data sets'
+    ``temporal_dim`` from the model.
     """
     complete_datasets(cfg)
     if is_acsnet(cfg):
         _complete_model(cfg)
+        if cfg.get('auto_schedule') and cfg.get('train_cfg'):
+            _complete_schedule(cfg)
     else:
         _complete_boundary_model(cfg)
 

@@ -15,6 +15,7 @@ from tqdm import tqdm
 from ..errors import InputError, listing
 from ..formats import GroundTruth, Video, read_ground_truth, write_ground_truth
 from ..formats.text import located
+from ..progress import progress
 from .extractor import Extractor, build_extractor, extract_video
 from .records import Record, read_record, stamp_of, write_features, write_record
 from .settings import difference, grid_of
@@ -133,7 +134,7 @@ def extract_data_root(
         logger.warning(f'{out}: {reason}, so every video has to be extracted again')
     outcome = Outcome()
     try:
-        for name, file in tqdm(files.items(), 'extracting', unit='video'):
+        for name, file in progress(files.items(), 'extracting', unit='video'):
             try:
                 extracted = _bring_up_to_date(out / 'features', name, file, extractor)
                 (outcome.extracted if extracted else outcome.skipped).append(name)

@@ -3,8 +3,10 @@
 from mmaction.registry import TASK_UTILS
 
 from ..decoding import ACSNetDecoder, Decoder
+from ..decoding.adaptive import AdaptiveDecoder
 
 TASK_UTILS.register_module(module=ACSNetDecoder)
+TASK_UTILS.register_module(module=AdaptiveDecoder)
 
 
 def build_decoder(cfg: dict | Decoder | None) -> Decoder:

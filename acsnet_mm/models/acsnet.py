@@ -1,6 +1,7 @@
 """The localizer."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 import torch
@@ -11,7 +12,7 @@ from torch import Tensor, nn
 
 from ..decoding import SnippetScores
 from ..errors import InputError
-from .branches import Outputs
+from .branches import Branch, Outputs
 from .packing import PackedBatch, Packing
 from .standardizer import Standardizer, VideoInput
 
@@ -24,6 +25,9 @@ PAPER_LOSSES: dict[str, dict | None] = dict(
     consistency=dict(type='ForegroundConsistencyLoss', loss_weight=10.0, start=1 / 3),
     no_action=dict(type='NoActionLoss'),
 )
+_SNIPPET_SCORES = ('stream_foreground', 'stream_classes', 'action', 'context', 'offset', 'evidence')
+
+Inputs = Sequence[VideoInput] | Tensor
 
 
 class _PassThrough(BaseDataPreprocessor):
@@ -95,7 +99,7 @@ class ACSNet(BaseModel):
 
     def forward(
         self,
-        inputs: Sequence[VideoInput] | Tensor,
+        inputs: Inputs,
         data_samples: list[ActionDataSample] | None = None,
         mode: str = 'tensor',
     ) -> Outputs | list[ActionDataSample]:
@@ -107,15 +111,26 @@ class ACSNet(BaseModel):
             mode: ``loss`` returns the losses; ``predict`` the data samples, each with its
                 ``snippet_scores``; ``tensor`` the branches' outputs, the videos end to end.
         """
+        if mode == 'predict':
+            return self.predict(inputs, data_samples)
+        if mode == 'loss':
+            return self.loss(inputs, data_samples or [])
+        if mode == 'tensor':
+            return self._forward(self.pack(inputs))
+        raise ValueError(f'mode must be loss, predict or tensor, not {mode!r}')
+
+    def pack(self, inputs: Inputs, labels: Sequence[Sequence[int]] | None = None) -> PackedBatch:
+        """Standardise videos and lay them end to end, with their class indices if given."""
         streams, lengths = self.standardizer(inputs)
         batch = PackedBatch(streams, Packing(lengths, streams[0].device), progress=self.progress)
-        if mode == 'predict':
-            return self.predict(batch, data_samples or [ActionDataSample() for _ in lengths])
-        if mode == 'loss':
-            return self.loss(batch, data_samples or [])
-        if mode == 'tensor':
-            return self._forward(batch)
-        raise ValueError(f'mode must be loss, predict or tensor, not {mode!r}')
+        if labels is not None:
+            if len(labels) != len(lengths):
+                raise ValueError('mode loss needs one data sample, with gt_label, for each video')
+            present = torch.zeros(len(labels), len(self.classes))
+            for row, indices in zip(present.numpy(), labels, strict=True):
+                row[list(indices)] = 1
+            batch.labels = present.to(streams[0], non_blocking=True)
+        return batch
 
     def _forward(self, batch: PackedBatch) -> Outputs:
         outputs: Outputs = {}
@@ -123,14 +138,16 @@ class ACSNet(BaseModel):
             outputs.update(branch(batch, outputs))
         return outputs
 
-    def loss(self, batch: PackedBatch, data_samples: list[ActionDataSample]) -> Outputs:
+    def predict_packed(self, batch: PackedBatch, before: Branch | None = None) -> Outputs:
+        """The predictions of all branches, or of those before the given one."""
+        outputs: Outputs = {}
+        for branch in takewhile(lambda branch: branch is not before, self.branches.values()):
+            outputs.update(branch.predict(batch, outputs))
+        return outputs
+
+    def loss(self, inputs: Inputs, data_samples: list[ActionDataSample]) -> Outputs:
         """Each loss, and for the log the share of snippets that each attention selects."""
-        if len(data_samples) != len(batch.packing.lengths):
-            raise ValueError('mode loss needs one data sample, with gt_label, for each video')
-        labels = torch.zeros(len(data_samples), len(self.classes))
-        for row, sample in zip(labels.numpy(), data_samples, strict=True):
-            row[sample.gt_label.tolist()] = 1
-        batch.labels = labels.to(batch.streams[0], non_blocking=True)
+        batch = self.pack(inputs, [sample.gt_label.tolist() for sample in data_samples])
         outputs = self._forward(batch)
         result = {f'loss_{name}': loss(outputs, batch) for name, loss in self.losses.items()}
         # DistributedDataParallel wants a gradient for every parameter, whichever losses are on.
@@ -146,24 +163,27 @@ class ACSNet(BaseModel):
 
     @torch.no_grad()
     def predict(
-        self, batch: PackedBatch, data_samples: list[ActionDataSample]
+        self, inputs: Inputs, data_samples: list[ActionDataSample] | None = None
     ) -> list[ActionDataSample]:
         """Give each data sample its ``snippet_scores`` and its video-level ``pred_score``."""
-        outputs: Outputs = {}
-        for branch in self.branches.values():
-            outputs.update(branch.predict(batch, outputs))
-        lengths, video = batch.packing.lengths, outputs['video'].float().cpu()
-        paper = ('stream_foreground', 'stream_classes', 'action', 'context', 'offset')
-        extras = [name for branch in self.branches.values() for name in branch.extras]
-        parts = {name: outputs[name].float().cpu().split(lengths) for name in (*paper, *extras)}
+        batch = self.pack(inputs)
+        outputs, lengths = self.predict_packed(batch), batch.packing.lengths
+        branches = list(self.branches.values())
+        by_snippet = [*_SNIPPET_SCORES, *(name for branch in branches for name in branch.extras)]
+        by_video = ['video', *(name for branch in branches for name in branch.video_extras)]
+        parts = {
+            name: values.split(lengths) if name in by_snippet else values.unbind()
+            for name in by_snippet + by_video
+            if name in outputs
+            for values in [outputs[name].float().cpu()]
+        }
+        data_samples = data_samples or [ActionDataSample() for _ in lengths]
         for i, sample in enumerate(data_samples):
-            sample.pred_score = video[i]
+            extras = {name: part[i].numpy() for name, part in parts.items()}
+            scores = {name: extras.pop(name) for name in ('video', *_SNIPPET_SCORES)}
+            sample.pred_score = parts['video'][i]
             sample.snippet_scores = SnippetScores(
-                classes=self.classes,
-                video=video[i].numpy(),
-                alpha=self.alpha,
-                extras={name: parts[name][i].numpy() for name in extras},
-                **{name: parts[name][i].numpy() for name in paper},
+                classes=self.classes, alpha=self.alpha, extras=extras, **scores
             )
         return data_samples
 

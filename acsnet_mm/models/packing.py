@@ -46,6 +46,10 @@ class Packing:
         mask = mask.to(values.dtype)
         return self.sum(values * mask) / self.sum(mask).clamp(min=1)
 
+    def max(self, values: Tensor) -> Tensor:
+        """(T, ...) -> (B, ...): each video's maximum."""
+        return torch.stack([rows.amax(dim=0) for rows in values.split(self.lengths)])
+
     def pool(self, weights: Tensor, features: Tensor) -> Tensor:
         """(T, K) weights and (T, C) features -> (B, K, C) weighted sums, as one matrix product."""
         spread = self._membership[:, None] * weights.T
@@ -78,13 +82,16 @@ class Packing:
         return (picked * inside[..., None] if padding == 'zeros' else picked).sum(dim=1)
 
     def smooth(self, values: Tensor, sigma: float) -> Tensor:
-        """(T,) values under a Gaussian of ``sigma`` rows, cut at 3 sigma; edges are repeated."""
+        """(T, ...) values under a Gaussian of ``sigma`` rows, cut at 3 sigma; edges are repeated."""
         radius = int(np.ceil(3 * sigma))
         if radius == 0:
             return values
         offsets = torch.arange(-radius, radius + 1, device=values.device)
         kernel = (-0.5 * (offsets.to(values.dtype) / sigma) ** 2).softmax(dim=0)
-        return (values[self.neighbours(offsets)[0]] * kernel).sum(dim=1)
+        total = torch.zeros_like(values)
+        for rows, weight in zip(self.neighbours(offsets)[0].T, kernel, strict=True):
+            total = total.addcmul(values.index_select(0, rows), weight)
+        return total
 
 
 @dataclass
@@ -102,12 +109,22 @@ class PackedBatch:
     labels: Tensor | None = None
     progress: float = 1.0
 
+    def linear(self, weight: Tensor) -> Tensor:
+        """(T, K) product of both streams, side by side, with a (K, C) weight."""
+        rgb, flow = weight.split([stream.shape[1] for stream in self.streams], dim=1)
+        return torch.addmm(self.streams[0] @ rgb.T, self.streams[1], flow.T)
+
+    @property
+    def present(self) -> Tensor:
+        """The labels, where they must be known."""
+        if self.labels is None:
+            raise ValueError('this needs data samples that carry gt_label')
+        return self.labels
+
     @cached_property
     def targets(self) -> Tensor:
         """(B, N) labels that sum to one, or to zero for a video without any action."""
-        if self.labels is None:
-            raise ValueError('a loss needs data samples that carry gt_label')
-        return self.labels / self.labels.sum(dim=1, keepdim=True).clamp(min=1)
+        return self.present / self.present.sum(dim=1, keepdim=True).clamp(min=1)
 
     @cached_property
     def has_action(self) -> Tensor:

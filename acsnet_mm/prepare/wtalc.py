@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from ..errors import InputError
 from ..formats import GroundTruth, atomic_write, read_ambiguous
 from ..formats.database import parse_document
 from ..formats.text import expect, located
+from ..progress import progress
 from ..temporal import TimeGrid
 from .arrays import load_items
 
@@ -87,6 +87,6 @@ def unpack_features(path: Path, names: Sequence[str], out: Path) -> None:
                 f'{target} exists, and holds other features than {path.name}: move it away, or '
                 'prepare another folder with --annotations and --features'
             )
-    for target, array in tqdm(missing.items(), 'unpacking', unit='video', delay=1, disable=None):
+    for target, array in progress(missing.items(), 'unpacking', unit='video'):
         with atomic_write(target) as stream:
             stream.write(_npy_bytes(array))

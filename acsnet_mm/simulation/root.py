@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import orjson
-from tqdm import tqdm
 
 from ..errors import InputError
 from ..formats import atomic_write, write_json
 from ..formats.features import STREAMS
+from ..progress import progress
 from .features import World, simulate
 
 
@@ -37,7 +37,7 @@ def write_simulated(
     grid = dict(fps=25, stride=16)
     write_json(out / 'gt.json', dict(simulated=True, time_grid=grid, database=videos))
     arrays = simulate(videos, dim, seed, world or World())
-    for name, streams in tqdm(arrays, 'Simulating', len(videos), delay=2):
+    for name, streams in progress(arrays, 'Simulating', total=len(videos)):
         for stream, features in zip(STREAMS, streams, strict=True):
             path = out / 'features' / videos[name]['subset'] / stream / f'{name}.npy'
             with atomic_write(path) as file:

@@ -1,5 +1,18 @@
 from .action_context import ActionContextBranch
 from .base import Branch, Outputs
+from .fitted import FittedBranch
 from .foreground_background import ForegroundBackgroundBranch
+from .prototypes import PrototypeBranch
+from .time_scale import TimeScaleBranch
+from .video_classifier import VideoClassifierBranch
 
-__all__ = ['ActionContextBranch', 'Branch', 'ForegroundBackgroundBranch', 'Outputs']
+__all__ = [
+    'ActionContextBranch',
+    'Branch',
+    'FittedBranch',
+    'ForegroundBackgroundBranch',
+    'Outputs',
+    'PrototypeBranch',
+    'TimeScaleBranch',
+    'VideoClassifierBranch',
+]

@@ -74,6 +74,7 @@ class ActionContextBranch(Branch):
         selected: (T,) bool, the foreground set of Eq. 14.
         ac_logits: (B, 3, 2N) Eq. 16, for foreground, action and context.
         offset: (T, N) Eq. 18 (predict).
+        evidence: (T, N) class probability x action attention + offset / 2 (predict).
     """
 
     def __init__(
@@ -119,7 +120,7 @@ class ActionContextBranch(Branch):
 
     def predict(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
         result = self._attend(batch, outputs)
-        rgb, flow = self.classifier.weight.split(self.in_channels, dim=1)
-        logits = F.linear(batch.streams[0], rgb) + F.linear(batch.streams[1], flow)  # Eq. 17
-        scores = (logits + self.classifier.bias).softmax(dim=1)
-        return dict(result, offset=action_context_offset(scores, result['selected']))
+        scores = (batch.linear(self.classifier.weight) + self.classifier.bias).softmax(dim=1)
+        offset = action_context_offset(scores, result['selected'])  # Eq. 17-18
+        evidence = self.fuse(outputs['stream_classes']) * result['action'][:, None] + offset / 2
+        return dict(result, offset=offset, evidence=evidence)

@@ -21,9 +21,11 @@ class Branch(BaseModule):
 
     Attributes:
         extras: The names of the (T, ...) predictions that reach the decoder as ``extras``.
+        video_extras: The same for (B, ...) predictions.
     """
 
     extras: Sequence[str] = ()
+    video_extras: Sequence[str] = ()
 
     def __init__(self, num_classes: int, in_channels: Sequence[int], alpha: float) -> None:
         super().__init__()

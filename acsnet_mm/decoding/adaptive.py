@@ -1,0 +1,126 @@
+"""The decoder of ACSNet+, whose smoothing and scoring follow each class's time scale."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ..temporal import runs
+from ..temporal.suppression import fuse_boundaries, soft_nms
+from .base import Decoder
+from .contrast import outer_inner_contrast
+from .scores import Proposals, SnippetScores
+
+#: Pieces that stand out by less than this are dropped; a typical action has about 1.
+MIN_CONTRAST = 0.01
+
+
+def level_sets(curves: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The stretches in which (R, T) curves exceed each of their (R, K) levels.
+
+    A boundary lies where the straight line between two snippets' centres crosses the level.
+
+    Returns:
+        The (P,) row of each stretch and its (P, 2) positions.
+
+    Example:
+        >>> level_sets(np.array([[0.0, 1, 1]]), np.array([[0.25]]))[1].tolist()
+        [[0.75, 3.0]]
+    """
+    length = curves.shape[1]
+    found, segments = runs((curves[:, None] > levels[:, :, None]).reshape(-1, length))
+    rows = found[:, None] // levels.shape[1]
+    before = curves[rows, np.maximum(segments - 1, 0)]
+    rise = curves[rows, np.minimum(segments, length - 1)] - before
+    at_edge = (segments == 0) | (segments == length)
+    crossing = (levels.ravel()[found, None] - before) / np.where(at_edge, 1, rise)
+    return rows[:, 0], np.where(at_edge, segments, segments - 0.5 + crossing)
+
+
+def _smooth(curve: np.ndarray, sigma: float) -> np.ndarray:
+    # Repeating the edge, where zeros would favour the middle of a video.
+    return gaussian_filter1d(curve, sigma, mode='nearest') if sigma > 0.15 else curve
+
+
+class AdaptiveDecoder(Decoder):
+    """Cuts each class's evidence at many levels, scores the pieces, and merges the duplicates.
+
+    Scores lie in [0, 1], and no step of them is relative to the video, so they can be compared
+    between videos. ``smoothing`` and ``min_length`` are shares of a class's time scale.
+
+    Args:
+        levels: How many thresholds, evenly spread below the peak of each curve.
+        smoothing: The sigma of each Gaussian under which the evidence is cut.
+        min_length: Pieces shorter than about this lose score.
+        inflation: The margins of Eq. 28, as a share of the piece's length.
+        fusion_iou: Boundaries are averaged among pieces with at least this IoU; None for not.
+        nms_sigma: Of the Gaussian soft-NMS.
+        class_power: Scores are multiplied by this power of the video-level probability.
+        time_scale: In snippets, for a model without a ``TimeScaleBranch``.
+        max_classes: No more than this many classes of a video are localized.
+    """
+
+    def __init__(
+        self,
+        levels: int = 12,
+        smoothing: Sequence[float] = (0.03, 0.1),
+        min_length: float = 0.28,
+        inflation: float = 0.4,
+        fusion_iou: float | None = 0.7,
+        nms_sigma: float = 0.35,
+        class_power: float = 0.35,
+        time_scale: float = 8.0,
+        max_classes: int = 30,
+        class_threshold: float = 0.02,
+        cutoff: float = 0.3,
+    ) -> None:
+        super().__init__(class_threshold, cutoff)
+        self.levels = (np.arange(levels) + 1) / (levels + 1)
+        self.smoothing = smoothing
+        self.min_length = min_length
+        self.inflation = inflation
+        self.fusion_iou = fusion_iou
+        self.nms_sigma = nms_sigma
+        self.class_power = class_power
+        self.time_scale = time_scale
+        self.max_classes = max_classes
+
+    def likely_labels(self, scores: SnippetScores) -> np.ndarray:
+        labels = super().likely_labels(scores)
+        return labels[np.argsort(-scores.video[labels], kind='stable')[: self.max_classes]]
+
+    def _time_scales(self, scores: SnippetScores) -> np.ndarray:
+        return scores.extras.get('time_scale', np.full(len(scores.video), self.time_scale))
+
+    def _decode_class(self, evidence: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
+        """The (K, 2) segments of one (T,) curve, and their scores."""
+        curves = np.stack([_smooth(evidence, share * scale) for share in self.smoothing])
+        segments = level_sets(curves, curves.max(axis=1, keepdims=True) * self.levels)[1]
+        segments = segments[segments[:, 1] - segments[:, 0] > 0.3]
+        lengths, group = segments[:, 1] - segments[:, 0], np.zeros(len(segments), int)
+        margins = np.maximum(self.inflation * lengths, 1)
+        score = outer_inner_contrast(evidence[None], group, segments, margins=margins)
+        score *= -np.expm1(-lengths / (self.min_length * scale))
+        kept = score > MIN_CONTRAST
+        segments, score, group = segments[kept], score[kept], group[kept]
+        if self.fusion_iou is not None:
+            segments = fuse_boundaries(segments, score, group, self.fusion_iou)
+        score = soft_nms(segments, score, group, self.nms_sigma, MIN_CONTRAST)
+        return segments[score > 0], score[score > 0]
+
+    def decode(self, scores: SnippetScores, labels: np.ndarray) -> Proposals:
+        scales = self._time_scales(scores)
+        found = [(np.zeros((0, 2)), np.zeros(0, int), np.zeros(0))]
+        for label in labels.tolist():
+            evidence = scores.evidence[:, label].astype(np.float64)
+            segments, score = self._decode_class(evidence, float(scales[label]))
+            score = np.tanh(score * float(scores.video[label]) ** self.class_power)
+            found.append((segments, np.full(len(score), label), score))
+        proposals = Proposals(*map(np.concatenate, zip(*found, strict=True)))
+        return proposals.select(np.argsort(-proposals.scores, kind='stable'))
+
+    def actionness(self, scores: SnippetScores) -> np.ndarray:
+        weights = scores.video / max(scores.video.sum(), 1e-12)
+        sigma = 2 * max(self.smoothing) * float(weights @ self._time_scales(scores))
+        curve = _smooth((scores.evidence @ weights).clip(0), sigma)
+        return np.tanh(curve) * scores.extras.get('any_action', 1.0)

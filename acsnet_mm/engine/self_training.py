@@ -1,0 +1,66 @@
+"""The last stage of training: solving the branches that need no gradient."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import torch
+from mmaction.registry import HOOKS
+from mmengine.dist import is_main_process
+from mmengine.hooks import Hook
+from mmengine.runner import Runner
+
+from ..models import ACSNet, Branch, Outputs, PackedBatch
+from ..models.branches import FittedBranch
+from ..progress import progress
+from .modules import unwrap
+
+#: Videos are batched up to this many snippets, which keeps a batch in the processor's cache.
+BATCH_SNIPPETS = 1024
+
+
+def _batches(lengths: Sequence[int]) -> Iterator[range]:
+    start = total = 0
+    for index, length in enumerate(lengths):
+        if total and total + length > BATCH_SNIPPETS:
+            yield range(start, index)
+            start, total = index, 0
+        total += length
+    yield range(start, len(lengths))
+
+
+def _training_pass(
+    model: ACSNet, dataset: Any, before: Branch
+) -> Iterator[tuple[PackedBatch, Outputs]]:
+    batches = list(_batches(dataset.lengths))
+    for indices in progress(batches, type(before).__name__, disable=not is_main_process()):
+        streams = [dataset.streams(i) for i in indices]
+        batch = model.pack(streams, [dataset.labels(i) for i in indices])
+        yield batch, model.predict_packed(batch, before)
+
+
+@torch.no_grad()
+def fit_branches(model: ACSNet, dataset: Any) -> None:
+    """Fit each ``FittedBranch`` in turn, on the training videos and their video-level labels."""
+    training = model.training
+    model.eval()
+    for branch in model.branches.values():
+        if isinstance(branch, FittedBranch):
+            branch.fit(partial(_training_pass, model, dataset, branch), len(dataset))
+            branch.fitted.fill_(True)
+    model.train(training)
+
+
+@HOOKS.register_module()
+class SelfTrainingHook(Hook):
+    """Runs :func:`fit_branches` between the last step and its checkpoint.
+
+    The fit draws no random numbers, so every rank and every resumed run gets the same result.
+    """
+
+    def after_train_iter(
+        self, runner: Runner, batch_idx: int, data_batch: Any = None, outputs: dict | None = None
+    ) -> None:
+        if self.is_last_train_iter(runner):
+            runner.logger.info('Fitting the remaining branches on the training videos')
+            fit_branches(unwrap(runner.model), runner.train_dataloader.dataset)

@@ -1,0 +1,37 @@
+"""Branches that are solved in closed form once gradient descent is over."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import torch
+from torch import Tensor
+
+from ..packing import PackedBatch
+from .base import Branch, Outputs
+
+#: Starts a pass over the training videos: whole videos with their video-level labels, and what
+#: the branches before the one being fitted predict for them.
+TrainingPass = Callable[[], Iterator[tuple[PackedBatch, Outputs]]]
+
+
+class FittedBranch(Branch):
+    """A branch with no gradient, learning rate or schedule. Until it is fitted it adds nothing."""
+
+    fitted: Tensor
+
+    def __init__(self, num_classes: int, in_channels: Sequence[int], alpha: float) -> None:
+        super().__init__(num_classes, in_channels, alpha)
+        self.register_buffer('fitted', torch.tensor(False))
+
+    def fit(self, videos: TrainingPass, count: int) -> None:
+        """Set the buffers from the ``count`` training videos."""
+        raise NotImplementedError
+
+    def apply_fit(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
+        """The predictions of the fitted branch."""
+        raise NotImplementedError
+
+    def forward(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
+        return {}
+
+    def predict(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
+        return self.apply_fit(batch, outputs) if self.fitted else {}

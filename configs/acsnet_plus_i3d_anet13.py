@@ -1,0 +1,9 @@
+_base_ = [
+    '_base_/models/acsnet_plus.py',
+    '_base_/datasets/anet13_i3d.py',
+    '_base_/schedules/auto.py',
+    '_base_/default_runtime.py',
+]
+
+model = dict(num_classes=200, in_channels=1024)
+test_evaluator = dict(decoder=dict(type='AdaptiveDecoder'))
