@@ -1,9 +1,20 @@
 _base_ = [
     '_base_/models/acsnet.py',
     '_base_/datasets/anet12_i3d.py',
-    '_base_/schedules/adam.py',
+    '_base_/schedules/auto.py',
     '_base_/default_runtime.py',
 ]
 
 model = dict(num_classes=100, in_channels=1024)
+train_dataloader = dict(batch_size=16)
+auto_scale_lr = dict(base_batch_size=16)
+# Variant #4 shatters long actions (docs/results.md).
 test_evaluator = dict(decoder=dict(type='ACSNetDecoder', variant=1))
+
+# The paper's row (Table 2), which `acsnet reproduce` prints beside yours.
+published = dict(
+    dataset='ActivityNet 1.2',
+    features='I3D',
+    mAP=[(0.5, 40.1), (0.75, 26.1), (0.95, 6.8)],
+    average=26.0,
+)

@@ -3,6 +3,7 @@ import os
 # Tests run side by side and on tiny tensors, where more threads only wait for each other.
 os.environ.setdefault('OMP_NUM_THREADS', '1')
 
+import logging
 import shutil
 from pathlib import Path
 
@@ -57,3 +58,13 @@ def trained(train, tmp_path_factory):
     work_dir = tmp_path_factory.mktemp('trained')
     assert train(work_dir, steps=240, options=['optim_wrapper.optimizer.lr=0.01']) == 0
     return work_dir
+
+
+@pytest.fixture
+def warnings_of():
+    """The messages that the package logs during a test."""
+    messages, handler = [], logging.Handler()
+    handler.emit = lambda record: messages.append(record.getMessage())
+    logging.getLogger('acsnet_mm').addHandler(handler)
+    yield messages
+    logging.getLogger('acsnet_mm').removeHandler(handler)

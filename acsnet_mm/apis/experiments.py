@@ -34,7 +34,6 @@ def reproduce(cfg: Config, seeds: Iterable[int]) -> list[dict[str, Any]]:
         run = copy.deepcopy(cfg)
         work_dir = str(Path(cfg.work_dir, f'seed_{seed}'))
         run.merge_from_dict({'randomness.seed': seed, 'work_dir': work_dir, 'log_level': 'ERROR'})
-        run.experiment_name = f'seed_{seed}'
         summaries.append(dict(train_localizer(run).test_evaluator.metrics[0].summary, seed=seed))
     return summaries
 

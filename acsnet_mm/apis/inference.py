@@ -62,7 +62,7 @@ class Localizer:
         scores, grid = self.snippet_scores(streams), grid or self.grid
         found = self.decoder(scores)
         if not ranked:
-            found = self.decoder.clean(found, scores, threshold)
+            found = self.decoder.clean(found, threshold)
         elif threshold is not None:
             found = found.select(found.scores >= threshold)
         centres_and_end = np.append(np.arange(len(scores)) + 0.5, len(scores))

@@ -35,6 +35,7 @@ def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None =
     """Run one command and return its exit code. Foreseen failures print their cause only."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label that the terminal cannot show
         sys.stdout.reconfigure(errors='backslashreplace')
+    logging.raiseExceptions = False  # a log on a full disk would print a traceback for each line
     logger = logging.getLogger('acsnet_mm')
     if not logger.handlers:
         handler = logging.StreamHandler()

@@ -33,9 +33,7 @@ class Decoder(ABC):
         """The ranked list, which mAP scores: many detections, which may overlap."""
         return self.decode(scores, self.likely_labels(scores))
 
-    def clean(
-        self, ranked: Proposals, scores: SnippetScores, cutoff: float | None = None
-    ) -> Proposals:
+    def clean(self, ranked: Proposals, cutoff: float | None = None) -> Proposals:
         """The list to show a person: confident events, best first, no two of which overlap."""
         cutoff = self.cutoff if cutoff is None else cutoff
         sure = ranked.select(ranked.scores >= cutoff)

@@ -33,7 +33,7 @@ def decode_known(
     parts = [ranked.select(np.zeros(0, int))]
     for label in np.unique(ranked.labels):
         own = ranked.select(ranked.labels == label)
-        parts.append(decoder.clean(own, scores, min(cutoff, own.scores.max())))
+        parts.append(decoder.clean(own, min(cutoff, own.scores.max())))
     found = Proposals(
         np.concatenate([part.segments for part in parts]),
         np.concatenate([part.labels for part in parts]),

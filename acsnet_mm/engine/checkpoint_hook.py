@@ -7,6 +7,7 @@ from mmengine.dist import is_main_process
 from mmengine.hooks import CheckpointHook
 from mmengine.runner import Runner
 
+from ..errors import listing
 from ..formats import atomic_write
 from ..metrics.localization import SIDE_FILES
 from .checkpoints import LAST_CHECKPOINT
@@ -21,7 +22,8 @@ def set_aside(runner: Runner, paths: list[Path]) -> None:
         folder.mkdir(exist_ok=True)
         path.replace(folder / path.name)
     if paths:
-        runner.logger.warning(f"An earlier run's checkpoints and results were moved to {folder}")
+        names = listing(path.name for path in paths)
+        runner.logger.warning(f"Moved an earlier run's {names} to {folder}")
 
 
 @HOOKS.register_module()

@@ -2,6 +2,7 @@
 
 import copy
 import io
+import itertools
 import time
 from functools import cached_property
 from pathlib import Path
@@ -21,9 +22,11 @@ from mmengine.runner.checkpoint import weights_to_cpu
 from torch import nn
 
 from ..errors import InputError, listing
+from ..extraction import difference
 from ..formats import atomic_write
 from ..metrics import LocalizationMetric
 from ..models import ACSNet
+from .checkpoint_hook import set_aside
 from .checkpoints import (
     FORMAT_VERSION,
     LAST_CHECKPOINT,
@@ -45,11 +48,15 @@ class ACSNetRunner(Runner):
     """
 
     resumed_from: str | None = None
+    _built = itertools.count()
 
     @classmethod
     def from_cfg(cls, cfg: Config | dict) -> 'ACSNetRunner':
         cfg = copy.deepcopy(cfg) if isinstance(cfg, Config) else Config(cfg)
         complete_config(cfg)
+        # Loggers and message hubs are shared by name, and a name holds the time to the second.
+        if (count := next(cls._built)) and not cfg.get('experiment_name'):
+            cfg.experiment_name = f'{Path(cfg.filename or "run").stem}_{count}'
         return super().from_cfg(cfg)
 
     def setup_env(self, env_cfg: dict) -> None:
@@ -64,6 +71,18 @@ class ACSNetRunner(Runner):
         return MMDistributedDataParallel(
             module=model, broadcast_buffers=False, find_unused_parameters=unused
         )
+
+    @master_only
+    def dump_config(self) -> None:
+        """Keep a training run's complete config in its work folder, replacing no one's file."""
+        path = Path(self.work_dir, Path(self.cfg.filename or f'{self.timestamp}.py').name)
+        if self._train_loop is None or path.resolve() == Path(self.cfg.filename or '').resolve():
+            return
+        text = self.cfg.pretty_text if path.suffix == '.py' else self.cfg.dump()
+        if path.is_file() and path.read_bytes() != text.encode():
+            set_aside(self, [path])
+        with atomic_write(path) as file:
+            file.write(text.encode())
 
     @cached_property
     def shared_seed(self) -> int:
@@ -139,6 +158,11 @@ class ACSNetRunner(Runner):
             differing = listing(sorted({name for name, _ in ours ^ theirs}), 3)
             raise InputError(f'{filename} was trained with another config: {differing} differ')
         model.classes = settings['classes']
+        dataset = (self.train_dataloader if self.resumed_from else self.test_dataloader).dataset
+        if (extractor := getattr(dataset, 'extractor', None)) and (
+            reason := difference(extractor, settings['extractor'])
+        ):
+            raise InputError(f'{filename} was trained on features of another extractor: {reason}')
 
     def _inference_settings(self, model: ACSNet) -> dict:
         evaluator = self.cfg.get('test_evaluator') or self.cfg.get('val_evaluator') or []

@@ -12,8 +12,8 @@ from ..errors import InputError, listing
 from ..formats import VIDEO_EXTENSIONS, match_names, strip_extension
 
 VIDEO_SUFFIXES = VIDEO_EXTENSIONS
-#: In a data root, ``a_flow.npy`` and ``a.mp4.npy`` would pass for features of the video ``a``.
-_FEATURE_ENDING = re.compile(rf'([-_.](rgb|flow)|{"|".join(map(re.escape, VIDEO_SUFFIXES))})+$')
+#: In a data root, ``a.mp4.npy`` would pass for features of the video ``a``.
+_FEATURE_ENDING = re.compile(rf'({"|".join(map(re.escape, VIDEO_SUFFIXES))})+$')
 
 
 def _walk(root: Path) -> Iterator[Path]:

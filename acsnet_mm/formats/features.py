@@ -155,15 +155,17 @@ def video_name(path: Path) -> str:
 def stream_paths(path: Path) -> list[Path]:
     """All feature files of a video, given one: itself, or its RGB and flow pair."""
     parts = path.absolute().parts
-    for depth in reversed(range(len(parts))):
-        if not _stream_of(parts[depth]):
+    for depth in [*reversed(range(len(parts) - 1)), len(parts) - 1]:  # a folder before the name
+        words = list(_STREAM_WORD.finditer(parts[depth]))
+        if not words or (depth < len(parts) - 1 and not _stream_of(parts[depth])):
             continue
+        before, after = parts[depth][: words[-1].start()], parts[depth][words[-1].end() :]
         pair = []
         for stream in STREAMS:
             spellings = (
-                Path(*parts[:depth], _STREAM_WORD.sub(word, parts[depth]), *parts[depth + 1 :])
-                for spelled in (stream, stream.upper(), stream.title())
-                for word in (spelled, spelled + 's')
+                Path(*parts[:depth], before + word + plural + after, *parts[depth + 1 :])
+                for word in (stream, stream.upper(), stream.title())
+                for plural in ('', 's')
             )
             pair += [other for other in spellings if other.is_file()][:1]
         if len(pair) == len(STREAMS):
@@ -199,7 +201,7 @@ class FeatureIndex:
             if suffix.lower() in FEATURE_SUFFIXES and name[0] != '.':
                 path = '/'.join((*folders, name))
                 self._files[_key(stem)].append((stream, inner, path))
-                if ending := _STREAM_ENDING.fullmatch(stem):
+                if stream is None and (ending := _STREAM_ENDING.fullmatch(stem)):
                     self._files[_key(ending[1])].append((ending[2].lower(), inner, path))
 
     def find(self, name: str, subset: str = '') -> list[Path]:
@@ -208,8 +210,8 @@ class FeatureIndex:
         inner = ''.join(f'{folder}/' for folder in folders)
         spellings = (stem, f'v_{stem}', stem.removeprefix('v_'))
         found = next((self._files[s] for s in spellings if s in self._files), [])
+        found = [file for file in found if f'/{file[1]}'.endswith(f'/{inner}')]
         for narrowed in (
-            [file for file in found if f'/{file[1]}'.endswith(f'/{inner}')],
             [file for file in found if file[1] == inner and file[0]],
             [file for file in found if subset and f'/{subset[:3]}' in f'/{file[2].lower()}'],
             [file for file in found if file[2].lower().endswith('.npy')],

@@ -98,7 +98,7 @@ class LocalizationMetric(BaseMetric):
         return DecodedResult(
             video,
             ranked.to_events(scores.classes, grid, video),
-            self.decoder.clean(ranked, scores).to_events(scores.classes, grid, video),
+            self.decoder.clean(ranked).to_events(scores.classes, grid, video),
             scores.classes,
             scores.video.copy(),
             frames,

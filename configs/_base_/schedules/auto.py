@@ -4,4 +4,3 @@ _base_ = ['adam.py']
 auto_schedule = dict(min_iters=1000, iters_per_video=0.5, lr_times_channels=0.8, max_lr=0.01)
 train_cfg = dict(max_iters=None)
 optim_wrapper = dict(optimizer=dict(lr=None))
-param_scheduler = [dict(type='CosineAnnealingLR', by_epoch=False)]

@@ -1,0 +1,133 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from acsnet_mm import InputError
+from acsnet_mm.decoding import VARIANTS, ACSNetDecoder, Proposals, SnippetScores
+from acsnet_mm.decoding.adaptive import AdaptiveDecoder
+from acsnet_mm.formats import Video
+from acsnet_mm.temporal import TimeGrid, iou
+
+
+def random_scores(seed, length=None):
+    rng = np.random.default_rng(seed)
+    length = length or rng.integers(1, 40)
+
+    def curve(*shape):
+        return (
+            rng.random((length, *shape)).repeat(2, axis=0)[:length]
+            + rng.random((length, *shape)) / 99
+        )
+
+    video, offset = rng.dirichlet(np.ones(3) / 2), curve(3) - 0.5
+    return SnippetScores(
+        'abc', video, curve(2), curve(2, 3), 0.5, curve(), curve(), offset, curve(3), {}
+    )
+
+
+def literal_decoder(scores, sources, scoring):
+    """Section 4 and Eq. 28-29, a snippet at a time."""
+    found, length = [], len(scores)
+    for n in [n for n, p in enumerate(scores.video) if p >= 0.1 or p == scores.video.max()]:
+        v = scores.stream_classes[:, :, n].mean(axis=1) + (scoring == 'S2') * scores.offset[:, n]
+        curves = dict(P1=scores.stream_foreground.mean(1) - 0.5, P2=scores.action - 0.5)
+        candidates = []
+        for source in sources:
+            on = [False, *(curves.get(source, scores.offset[:, n]) > 0), False]
+            edges = [t for t in range(length + 1) if on[t] != on[t + 1]]
+            for start, end in zip(edges[::2], edges[1::2], strict=True):
+                tau = math.ceil((end - start) / 4)
+                outer = [*v[max(start - tau, 0) : start], *v[end : end + tau]]
+                candidates.append((v[start:end].mean() - np.mean(outer or 0), start, end, n))
+        kept = []
+        for one in sorted(candidates, reverse=True):
+            if all(iou(np.array(one[1:3]), np.array(other[1:3])) <= 0.5 for other in kept):
+                kept.append(one)
+        found += kept
+    return sorted(found, reverse=True)
+
+
+@pytest.mark.parametrize('variant', VARIANTS)
+def test_each_variant_equals_the_text(variant):
+    total = 0
+    for seed in range(40):
+        scores = random_scores(seed)
+        found, expected = (
+            ACSNetDecoder(variant)(scores),
+            literal_decoder(scores, *VARIANTS[variant]),
+        )
+        actual = np.column_stack([found.scores, found.segments, found.labels])
+        np.testing.assert_allclose(actual, np.reshape(expected, (-1, 4)), atol=1e-9)
+        total += len(expected)
+    assert total > 100
+
+
+@pytest.mark.parametrize('settings', [dict(variant=6), dict(proposals=['P4']), dict(scoring='v2')])
+def test_an_unknown_setting_is_refused(settings):
+    with pytest.raises(InputError, match='decoder'):
+        ACSNetDecoder(**settings)
+
+
+def with_evidence(evidence, time_scale=8.0):
+    scores = random_scores(0, len(evidence))
+    extras = dict(time_scale=np.full(3, time_scale))
+    evidence = np.outer(evidence, [1, 0, 0])
+    return replace(scores, evidence=evidence, video=np.array([0.9, 0, 0]), extras=extras)
+
+
+def test_boundaries_are_finer_than_a_snippet():
+    t = np.arange(40)
+    coverage = (np.minimum(t + 1, 20.7) - np.maximum(t, 10.4)).clip(0, 1)
+    np.testing.assert_allclose(
+        AdaptiveDecoder()(with_evidence(coverage)).segments[0], [10.4, 20.7], atol=0.2
+    )
+
+
+def test_the_time_scale_decides_whether_a_dip_splits_an_action():
+    evidence = np.zeros(200)
+    evidence[50:90] = evidence[92:130] = 1
+    short, long = (AdaptiveDecoder()(with_evidence(evidence, scale)) for scale in (8, 80))
+    np.testing.assert_allclose(sorted(short.segments[:2].tolist()), [[50, 90], [92, 130]], atol=1)
+    np.testing.assert_allclose(long.segments[0], [50, 130], atol=2)
+
+
+def test_no_place_in_a_video_is_preferred():
+    found = []
+    for start in (0, 20, 45, 90):
+        evidence = np.full(100, 0.05)
+        evidence[start : start + 10] = 1
+        found.append(AdaptiveDecoder()(with_evidence(evidence)).scores[0])
+    assert found[1] == pytest.approx(found[2])
+    assert found[0] == pytest.approx(found[3]) == pytest.approx(found[2], abs=0.02)
+    assert np.ptp(AdaptiveDecoder().actionness(with_evidence(np.ones(30)))) < 1e-9
+
+
+def test_weak_evidence_stays_weak_although_it_is_the_best_of_its_video():
+    decoder, evidence = AdaptiveDecoder(), np.r_[np.zeros(20), np.ones(10), np.zeros(20)]
+    assert len(decoder.clean(decoder(with_evidence(evidence))).scores) == 1
+    assert len(decoder.clean(decoder(with_evidence(evidence / 10))).scores) == 0
+    assert len(decoder(with_evidence(0 * evidence)).scores) == 0
+
+
+def test_scores_are_in_the_unit_range_and_the_clean_list_has_no_overlap():
+    decoder, events = AdaptiveDecoder(), 0
+    for seed in range(40):
+        scores = random_scores(seed)
+        ranked = decoder(scores)
+        assert ((ranked.scores > 0) & (ranked.scores <= 1)).all()
+        assert ((ranked.segments >= 0) & (ranked.segments <= len(scores) + 1e-9)).all()
+        clean = decoder.clean(ranked, cutoff=0.1).segments
+        assert (np.diff(clean[np.argsort(clean[:, 0])].ravel()) >= 0).all()
+        events += len(clean)
+    assert events > 40
+
+
+def test_a_partial_last_snippet_is_clipped_but_a_wrong_duration_is_not_believed():
+    found = Proposals(np.array([[2.0, 10.0]]), np.array([0]), np.array([1.0]))
+    ends = [
+        found.to_events('a', TimeGrid(1, 1), Video('v', duration=duration)).segments[0, 1]
+        for duration in (9.5, 8.0, None)
+    ]
+    assert ends == [9.5, 10.0, 10.0]

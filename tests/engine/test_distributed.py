@@ -1,0 +1,74 @@
+import json
+import sys
+
+import pytest
+import torch
+
+from tests.commands import finish, free_port, start, weights
+from tests.conftest import TINY_OPTIONS
+
+
+def two_ranks(tiny_root, work_dir, *options):
+    settings = '--cfg-options', 'train_cfg.max_iters=12', 'train_dataloader.batch_size=4', *options
+    return '--data-root', tiny_root, '--work-dir', work_dir, '--seed', 0, *settings
+
+
+@pytest.fixture(scope='module')
+def one_process(train, tmp_path_factory):
+    work_dir = tmp_path_factory.mktemp('one')
+    assert train(work_dir, config='acsnet_plus') == 0
+    return weights(work_dir)
+
+
+def test_two_nodes_train_what_one_process_does(one_process, tiny_root, tmp_path):
+    cluster, arguments = dict(NNODES='2', PORT=free_port()), two_ranks(tiny_root, tmp_path)
+    nodes = [
+        start('dist_train.sh', 'acsnet_plus', 1, *arguments, env=dict(cluster, NODE_RANK=rank))
+        for rank in '01'
+    ]
+    assert 'GPU number: 2' in ''.join([finish(node) for node in nodes])
+    torch.testing.assert_close(weights(tmp_path), one_process, atol=2e-3, rtol=1e-2)
+
+
+def test_the_slurm_script_starts_one_job_of_two_tasks(one_process, tiny_root, tmp_path):
+    srun = tmp_path / 'srun'  # starts the tasks on this machine, as Slurm would on several
+    srun.write_text(
+        f'#!{sys.executable}\n'
+        'import os, subprocess, sys\n'
+        'command = sys.argv[sys.argv.index(os.environ["PYTHON"]):]\n'
+        'assert "--ntasks=2" in sys.argv and sys.argv[1:3] == ["-p", "cpu"]\n'
+        'job = dict(os.environ, SLURM_NTASKS="2", SLURM_NODELIST="localhost")\n'
+        'tasks = [subprocess.Popen(command, env=dict(job, SLURM_PROCID=i, SLURM_LOCALID=i))\n'
+        '         for i in "01"]\n'
+        'sys.exit(any([task.wait() for task in tasks]))\n'
+    )
+    srun.chmod(0o755)
+    env = dict(GPUS='2', PATH=f'{tmp_path}:/usr/bin:/bin')
+    arguments = two_ranks(tiny_root, tmp_path / 'a run')
+    finish(start('slurm_train.sh', 'cpu', 'job', 'acsnet_plus', *arguments, env=env))
+    torch.testing.assert_close(weights(tmp_path / 'a run'), one_process, atol=2e-3, rtol=1e-2)
+
+
+def test_two_ranks_test_an_odd_number_of_videos_as_one_does(trained, tiny_root, tmp_path):
+    where = '--data-root', tiny_root, '--work-dir', tmp_path, '--cfg-options', *TINY_OPTIONS
+    finish(start('dist_test.sh', 'acsnet_i3d_thumos', trained, 2, *where))
+    assert json.loads((tmp_path / 'metrics.json').read_text())['num_videos'] == 13
+    for name in ('detections.json', 'metrics.json'):
+        assert (tmp_path / name).read_text() == (trained / name).read_text()
+
+
+def test_the_job_ends_when_one_rank_dies(tiny_root, tmp_path):
+    (tmp_path / 'dying.py').write_text(
+        'import os\n'
+        'from mmengine.hooks import Hook\n'
+        'from mmengine.registry import HOOKS\n'
+        '@HOOKS.register_module()\n'
+        'class Die(Hook):\n'
+        '    def before_train_iter(self, runner, batch_idx, data_batch):\n'
+        '        if runner.rank == 1 and batch_idx == 5:\n'
+        '            os.kill(os.getpid(), 9)\n'
+    )
+    hook = 'custom_hooks.0.type=dying.Die'
+    arguments = two_ranks(tiny_root, tmp_path / 'run', hook)
+    job = start('dist_train.sh', 'acsnet_plus', 2, *arguments, env=dict(PYTHONPATH=str(tmp_path)))
+    assert 'SIGKILL' in finish(job, 1)

@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+import torch
+from mmaction.registry import MODELS
+from mmaction.structures import ActionDataSample
+
+from acsnet_mm import InputError, plugin  # noqa: F401
+from acsnet_mm.models import VideoLoss
+from acsnet_mm.models.acsnet import PAPER_LOSSES
+from tests.models import literal
+
+WIDTHS = (6, 9)
+LENGTHS = (40, 1, 2, 25, 13)
+LABELS = ([0], [2], [], [1, 3], [])
+
+
+def make(seed=0, **settings):
+    """A model whose attentions cover (0, 1), and a batch with every kind of video."""
+    torch.manual_seed(seed)
+    model = MODELS.build(dict(type='ACSNet', num_classes=4, in_channels=WIDTHS, **settings))
+    model.standardizer.fit(torch.rand(15), torch.rand(15) + 0.5)
+    for parameter in model.parameters():
+        parameter.data.normal_(0, 0.2)
+    videos = [[torch.randn(length, width) for width in WIDTHS] for length in LENGTHS]
+    samples = [ActionDataSample(gt_label=torch.tensor(x, dtype=torch.long)) for x in LABELS]
+    return model, videos, samples
+
+
+def in_double(model, videos):
+    return model.double(), [[stream.double() for stream in video] for video in videos]
+
+
+@pytest.mark.parametrize('name', PAPER_LOSSES)
+@pytest.mark.parametrize(
+    ('seed', 'alpha', 'branch'), [(0, 0.5, {}), (1, 0.3, dict(kernel_size=5, padding='replicate'))]
+)
+def test_each_loss_equals_its_equation_in_value_and_gradient(name, seed, alpha, branch):
+    model, videos, samples = make(seed, alpha=alpha, ac_branch=branch)
+    model, videos = in_double(model, videos)
+    slow = [literal.video(model, *pair) for pair in zip(videos, LABELS, strict=True)]
+    sizes = np.array([sets for _, _, sets in slow])
+    assert sizes.any(axis=0).all() and not sizes.all(), 'each set is filled, and some are empty'
+
+    weight = PAPER_LOSSES[name].get('loss_weight', 1)  # Eq. 27
+    expected = weight * sum(losses[name] for _, losses, _ in slow) / len(slow)
+    actual = model(videos, samples, mode='loss')[f'loss_{name}']
+    torch.testing.assert_close(actual, expected, rtol=1e-5, atol=0)
+    ours, theirs = (
+        torch.autograd.grad(loss, list(model.parameters()), materialize_grads=True)
+        for loss in (actual, expected)
+    )
+    assert any(gradient.any() for gradient in theirs)
+    torch.testing.assert_close(ours, theirs, rtol=1e-4, atol=1e-6)
+
+
+def test_predictions_equal_the_equations():
+    model, videos = in_double(*make(alpha=0.4)[:2])
+    for video, sample in zip(videos, model(videos, mode='predict'), strict=True):
+        scores, expected = sample.snippet_scores, literal.video(model, video, [])[0]
+        for name, values in expected.items():
+            actual = (
+                scores.class_curves(np.arange(4)).T if name == 'classes' else getattr(scores, name)
+            )
+            np.testing.assert_allclose(actual, values.detach(), atol=1e-6, err_msg=name)
+
+
+def test_a_result_depends_neither_on_the_batch_nor_on_how_the_streams_are_passed():
+    model, videos, _ = make()
+    for video, together in zip(videos, model(videos, mode='predict'), strict=True):
+        alone = model(torch.cat(video, dim=1)[None], mode='predict')[0].snippet_scores
+        for name in ('video', 'foreground', 'action', 'context', 'offset', 'evidence'):
+            expected = getattr(together.snippet_scores, name)
+            np.testing.assert_allclose(getattr(alone, name), expected, atol=1e-5)
+
+
+def test_tensor_mode_lays_the_videos_end_to_end():
+    model, videos, _ = make()
+    actions = [sample.snippet_scores.action for sample in model(videos, mode='predict')]
+    np.testing.assert_allclose(model(videos)['action'].detach(), np.concatenate(actions))
+
+
+@pytest.mark.parametrize('progress', [0.0, 1.0])
+def test_every_parameter_has_a_gradient_even_without_labels_or_ac_losses(progress):
+    model, videos, samples = make()
+    model.progress = progress
+    losses = model(videos[2:3], samples[2:3], mode='loss')
+    assert (losses['loss_consistency'] > 0) == (progress > 0)
+    model.parse_losses(losses)[0].backward()
+    assert all(p.grad is not None and p.grad.isfinite().all() for p in model.parameters())
+
+
+def test_the_loss_never_reads_a_value_back_from_the_device():
+    model, videos, samples = make()
+    model.to('meta')  # a device without values, on which every such read raises
+    total = model.parse_losses(model(videos, samples, mode='loss'))[0]
+    total.backward()
+    assert total.is_meta
+    with pytest.raises(RuntimeError):
+        total.item()
+
+
+def test_a_config_can_swap_reweight_and_drop_losses():
+    class MeanAction(VideoLoss):
+        def per_video(self, outputs, batch):
+            return batch.packing.mean(outputs['action'])
+
+    changed = dict(guidance=dict(type=MeanAction), background=dict(type='BackgroundLoss'))
+    model, videos, samples = make(losses={**PAPER_LOSSES, **changed, 'no_action': None})
+    losses, before = (m(videos, samples, mode='loss') for m in (model, make()[0]))
+    assert 'loss_no_action' not in losses
+    torch.testing.assert_close(losses['loss_background'], 10 * before['loss_background'])
+    means = [sample.snippet_scores.action.mean() for sample in model(videos, mode='predict')]
+    assert losses['loss_guidance'].item() == pytest.approx(np.mean(means), abs=1e-6)
+
+
+def test_saturated_attention_keeps_the_loss_and_its_gradient_finite():
+    model, videos, samples = make()
+    videos = [[1e4 * stream for stream in video] for video in videos]
+    total = model.parse_losses(model(videos, samples, mode='loss'))[0]
+    total.backward()
+    assert total.isfinite() and all(p.grad.isfinite().all() for p in model.parameters())
+
+
+@pytest.mark.parametrize('shape', [(5, 14), (0, 15), (15,)])
+def test_features_of_another_shape_are_refused(shape):
+    with pytest.raises(InputError, match='6 RGB and 9 flow channels'):
+        make()[0]([torch.zeros(shape)], mode='predict')

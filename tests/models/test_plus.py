@@ -1,0 +1,97 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+
+from acsnet_mm.apis import inference_localizer, init_localizer
+from acsnet_mm.models.branches.video_classifier import platt_scaling, ridge_regression
+from acsnet_mm.simulation import make_timelines, write_simulated
+from tests.commands import weights
+
+
+@pytest.fixture(scope='module')
+def plus(train, tmp_path_factory):
+    work_dir = tmp_path_factory.mktemp('plus')
+    assert train(work_dir, config='acsnet_plus', steps=240) == 0
+    return work_dir
+
+
+def average_map(work_dir):
+    return json.loads((work_dir / 'metrics.json').read_text())['average_mAP']
+
+
+def test_it_beats_the_papers_model(plus, trained):
+    assert average_map(plus) > average_map(trained) + 0.05
+
+
+@pytest.mark.parametrize('width', [5, 30])
+def test_held_out_predictions_equal_fits_without_each_row(width):
+    x, y = torch.randn(12, width + 2, generator=torch.manual_seed(0)).double().split([width, 2], 1)
+
+    def solve(x, y):
+        return torch.linalg.solve(x.T @ x + 2 * torch.eye(width), x.T @ y)
+
+    fitted, held_out = ridge_regression(x, y, 2.0)
+    torch.testing.assert_close(fitted, solve(x, y))
+    for i, others in enumerate(~torch.eye(12, dtype=torch.bool)):
+        torch.testing.assert_close(held_out[i], x[i] @ solve(x[others], y[others]))
+
+
+def test_calibration_finds_the_true_curve_and_stays_finite_on_separable_scores():
+    torch.manual_seed(0)
+    x = torch.stack([torch.randn(20_000), torch.ones(20_000)], dim=1)
+    found = platt_scaling(x, (2 * x[:, 0] - 1).sigmoid().bernoulli())
+    np.testing.assert_allclose(found, [2, -1], atol=0.1)
+    assert 1 < platt_scaling(x[:20], x[:20, 0] > 0)[0] < 10
+
+
+def test_a_result_does_not_depend_on_the_batch(plus, tiny_root):
+    model = init_localizer(plus, 'cpu').model
+    videos = [
+        [torch.from_numpy(np.load(str(path).replace('rgb', s)))[:length] for s in ('rgb', 'flow')]
+        for path, length in zip(
+            sorted(tiny_root.glob('features/test/rgb/*')), (1, 2, 50, 999), strict=False
+        )
+    ]
+    for video, together in zip(videos, model(videos, mode='predict'), strict=True):
+        alone = model([video], mode='predict')[0].snippet_scores
+        for name in ('video', 'evidence'):
+            expected = getattr(together.snippet_scores, name)
+            np.testing.assert_allclose(getattr(alone, name), expected, atol=1e-5, equal_nan=False)
+
+
+def test_a_video_that_never_changes_gets_the_same_evidence_everywhere(plus, tiny_root):
+    rows = [np.load(tiny_root / f'features/test/{s}/test_000.npy')[20] for s in ('rgb', 'flow')]
+    streams = [torch.from_numpy(row).expand(40, -1) for row in rows]
+    assert np.ptp(init_localizer(plus).snippet_scores(streams).evidence, axis=0).max() < 1e-5
+
+
+def test_the_time_scale_follows_the_data(plus, train, tmp_path):
+    videos = make_timelines(train=27, test=3, classes=3, seconds=70)
+    for video in videos.values():
+        video['duration'] *= 4
+        for annotation in video['annotations']:
+            annotation['segment'] = [4 * second for second in annotation['segment']]
+    write_simulated(videos, tmp_path / 'slow', dim=32)
+    assert train(tmp_path / 'run', config='acsnet_plus', root=tmp_path / 'slow', steps=120) == 0
+    usual, slow = (weights(d)['branches.time_scale.lengths'] for d in (plus, tmp_path / 'run'))
+    assert ((usual > 6) & (usual < 16)).all()  # the actions last 9 snippets on average
+    assert (slow > 1.8 * usual).all()
+
+
+@pytest.mark.parametrize('part', ['classifier', 'prototypes', 'time_scale'])
+def test_each_part_can_be_switched_off(part, train, tmp_path):
+    options = [f'model.extra_branches.{part}=None']
+    assert train(tmp_path, config='acsnet_plus', options=options, steps=100) == 0
+    assert not any(name.startswith(f'branches.{part}.') for name in weights(tmp_path))
+    assert average_map(tmp_path) > 0.25
+
+
+@pytest.mark.parametrize(('videos', 'classes', 'seconds'), [(1, 1, 40), (2, 2, 40), (9, 1, 40)])
+def test_the_smallest_data_sets_give_finite_results(videos, classes, seconds, train, tmp_path):
+    write_simulated(make_timelines(videos, 0, classes, seconds=seconds), tmp_path / 'data', dim=8)
+    assert train(tmp_path / 'run', config='acsnet_plus', root=tmp_path / 'data', steps=30) == 0
+    assert all(weight.isfinite().all() for weight in weights(tmp_path / 'run').values())
+    found = inference_localizer(init_localizer(tmp_path / 'run'), tmp_path / 'data', ranked=True)
+    assert len(found) == videos and all(len(each.events) for each in found)
