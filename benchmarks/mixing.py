@@ -1,6 +1,6 @@
 """ACSNet and a small BMN, alone and combined, on simulated ActivityNet 1.2 features.
 
-Needs ACSNET_TEST_DATA, for the real timelines. A seed takes about two minutes on one core.
+Needs ACSNET_TEST_DATA, for the real timelines. A seed takes about 100 s on one core.
 """
 
 import argparse
@@ -79,7 +79,7 @@ def spread(fractions: np.ndarray) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add('--config', default='acsnet_i3d_anet12', help="ACSNet's (default: %(default)s)")
+    add('--config', default='acsnet_plus_i3d_anet12', help="ACSNet's (default: %(default)s)")
     add('--seeds', type=int, default=3, help='how many (default: %(default)s)')
     add('--every', type=int, default=5, help='use every n-th class (default: %(default)s)')
     add('--work-dir', type=Path, help='keep the data and the runs there')
