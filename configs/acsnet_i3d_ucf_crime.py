@@ -17,7 +17,7 @@ train_cfg = dict(max_iters=800)
 train_dataloader = dict(batch_size=16)
 auto_scale_lr = dict(base_batch_size=16)
 optim_wrapper = dict(
-    optimizer=dict(lr=3e-4),
+    optimizer=dict(lr=3e-4, weight_decay=5e-4),
     paramwise_cfg=dict(custom_keys={'ac.latent': dict(lr_mult=1.0)}),
 )
 test_evaluator = dict(decoder=dict(type='ACSNetDecoder', variant=4))

@@ -20,7 +20,7 @@ from .training import train_localizer
 def _held_out(cfg: Config) -> Any:
     cfg = copy.deepcopy(cfg)
     complete_datasets(cfg)
-    MMLogger.get_instance('acsnet_mm.experiments', log_level='ERROR')  # keeps stdout for results
+    MMLogger.get_instance('acsnet_mm.experiments').setLevel('ERROR')  # keeps stdout for results
     dataset = DATASETS.build({**cfg.test_dataloader.dataset, 'pipeline': ()})
     dataset.full_init()
     return dataset

@@ -8,6 +8,7 @@ import argparse
 import importlib
 import io
 import logging
+import os
 import sys
 from collections.abc import Sequence
 
@@ -31,8 +32,11 @@ COMMANDS = {
 }
 
 
-def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None = None) -> int:
-    """Run one command and return its exit code. Foreseen failures print their cause only."""
+def _set_up_process() -> None:
+    # torch's threads would spin while they wait for each other. As soon as anything else uses
+    # one of the cores, that makes training 4 to 40 times slower.
+    if 'OMP_WAIT_POLICY' not in os.environ:
+        os.environ.setdefault('GOMP_SPINCOUNT', '500')
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label that the terminal cannot show
         sys.stdout.reconfigure(errors='backslashreplace')
     logging.raiseExceptions = False  # a log on a full disk would print a traceback for each line
@@ -42,6 +46,11 @@ def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None =
         handler.setFormatter(logging.Formatter('warning: %(message)s'))
         logger.addHandler(handler)
         logger.propagate = False
+
+
+def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None = None) -> int:
+    """Run one command and return its exit code. Foreseen failures print their cause only."""
+    _set_up_process()
     try:
         command = importlib.import_module(f'{__name__}.{name.replace("-", "_")}')
         parser = argparse.ArgumentParser(

@@ -29,7 +29,9 @@ def _print_tables(
     columns = [*(f'@{iou:g}' for iou in first.iou), 'average']
     origin = f'in %, {first.protocol} protocol, {first.num_videos} {origin}'
     print(f'Table 4: mAP of each decoder variant, {origin}')
-    rows = [[row, *percentages(v), *[PAPER_VARIANTS[row]] * paper] for row, v in variants.items()]
+    rows: list[list] = [
+        [row, *percentages(v), *[PAPER_VARIANTS[row]] * paper] for row, v in variants.items()
+    ]
     print(format_table(['variant', *columns, *['paper'] * paper], rows))
     print(f'\nTable 3: classification and mAP of each snippet set, {origin}')
     rows = [

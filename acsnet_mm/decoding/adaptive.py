@@ -1,11 +1,9 @@
 """The decoder of ACSNet+, whose smoothing and scoring follow each class's time scale."""
 
-from collections.abc import Sequence
-
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from ..temporal import runs
+from ..temporal.smoothing import smooth
 from ..temporal.suppression import fuse_boundaries, soft_nms
 from .base import Decoder
 from .contrast import outer_inner_contrast
@@ -15,31 +13,21 @@ from .scores import Proposals, SnippetScores
 MIN_CONTRAST = 0.01
 
 
-def level_sets(curves: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The stretches in which (R, T) curves exceed each of their (R, K) levels.
+def level_sets(curve: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """The (P, 2) stretches in which a (T,) curve exceeds any one of the (K,) levels.
 
     A boundary lies where the straight line between two snippets' centres crosses the level.
 
-    Returns:
-        The (P,) row of each stretch and its (P, 2) positions.
-
     Example:
-        >>> level_sets(np.array([[0.0, 1, 1]]), np.array([[0.25]]))[1].tolist()
+        >>> level_sets(np.array([0.0, 1, 1]), np.array([0.25])).tolist()
         [[0.75, 3.0]]
     """
-    length = curves.shape[1]
-    found, segments = runs((curves[:, None] > levels[:, :, None]).reshape(-1, length))
-    rows = found[:, None] // levels.shape[1]
-    before = curves[rows, np.maximum(segments - 1, 0)]
-    rise = curves[rows, np.minimum(segments, length - 1)] - before
-    at_edge = (segments == 0) | (segments == length)
-    crossing = (levels.ravel()[found, None] - before) / np.where(at_edge, 1, rise)
-    return rows[:, 0], np.where(at_edge, segments, segments - 0.5 + crossing)
-
-
-def _smooth(curve: np.ndarray, sigma: float) -> np.ndarray:
-    # Repeating the edge, where zeros would favour the middle of a video.
-    return gaussian_filter1d(curve, sigma, mode='nearest') if sigma > 0.15 else curve
+    level, segments = runs(curve > levels[:, None])
+    before = curve[np.maximum(segments - 1, 0)]
+    rise = curve[np.minimum(segments, len(curve) - 1)] - before
+    at_edge = (segments == 0) | (segments == len(curve))
+    crossing = (levels[level, None] - before) / np.where(at_edge, 1, rise)
+    return np.where(at_edge, segments, segments - 0.5 + crossing)
 
 
 class AdaptiveDecoder(Decoder):
@@ -50,7 +38,7 @@ class AdaptiveDecoder(Decoder):
 
     Args:
         levels: How many thresholds, evenly spread below the peak of each curve.
-        smoothing: The sigma of each Gaussian under which the evidence is cut.
+        smoothing: The sigma of the Gaussian under which the evidence is cut.
         min_length: Pieces shorter than about this lose score.
         inflation: The margins of Eq. 28, as a share of the piece's length.
         fusion_iou: Boundaries are averaged among pieces with at least this IoU; None for not.
@@ -63,15 +51,15 @@ class AdaptiveDecoder(Decoder):
     def __init__(
         self,
         levels: int = 12,
-        smoothing: Sequence[float] = (0.03, 0.1),
-        min_length: float = 0.28,
+        smoothing: float = 0.05,
+        min_length: float = 0.25,
         inflation: float = 0.4,
         fusion_iou: float | None = 0.7,
         nms_sigma: float = 0.35,
         class_power: float = 0.35,
         time_scale: float = 8.0,
         max_classes: int = 30,
-        class_threshold: float = 0.02,
+        class_threshold: float = 0.01,
         cutoff: float = 0.3,
     ) -> None:
         super().__init__(class_threshold, cutoff)
@@ -94,8 +82,8 @@ class AdaptiveDecoder(Decoder):
 
     def _decode_class(self, evidence: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
         """The (K, 2) segments of one (T,) curve, and their scores."""
-        curves = np.stack([_smooth(evidence, share * scale) for share in self.smoothing])
-        segments = level_sets(curves, curves.max(axis=1, keepdims=True) * self.levels)[1]
+        curve = smooth(evidence, self.smoothing * scale)
+        segments = level_sets(curve, curve.max() * self.levels)
         segments = segments[segments[:, 1] - segments[:, 0] > 0.3]
         lengths, group = segments[:, 1] - segments[:, 0], np.zeros(len(segments), int)
         margins = np.maximum(self.inflation * lengths, 1)
@@ -120,7 +108,8 @@ class AdaptiveDecoder(Decoder):
         return proposals.select(np.argsort(-proposals.scores, kind='stable'))
 
     def actionness(self, scores: SnippetScores) -> np.ndarray:
-        weights = scores.video / max(scores.video.sum(), 1e-12)
-        sigma = 2 * max(self.smoothing) * float(weights @ self._time_scales(scores))
-        curve = _smooth((scores.evidence @ weights).clip(0), sigma)
+        weights = scores.video**self.class_power
+        weights = weights / max(weights.sum(), 1e-12)
+        sigma = 3 * self.smoothing * float(weights @ self._time_scales(scores))
+        curve = smooth((scores.evidence @ weights).clip(0), sigma)
         return np.tanh(curve) * scores.extras.get('any_action', 1.0)

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from mmaction.registry import HOOKS
-from mmengine.dist import is_main_process
+from mmengine.dist import barrier, is_main_process
 from mmengine.hooks import CheckpointHook
 from mmengine.runner import Runner
 
 from ..errors import listing
 from ..formats import atomic_write
 from ..metrics.localization import SIDE_FILES
-from .checkpoints import LAST_CHECKPOINT
+from .checkpoints import LAST_CHECKPOINT, find_checkpoint
 
 
 def set_aside(runner: Runner, paths: list[Path]) -> None:
@@ -32,14 +32,17 @@ class SafeCheckpointHook(CheckpointHook):
 
     def before_train(self, runner: Runner) -> None:
         info, folder = runner.message_hub.runtime_info, Path(runner.work_dir).resolve()
-        resumed = runner.resumed_from
-        if resumed is None or Path(resumed).resolve().parent != folder:
+        resumed = runner.resumed_from and Path(runner.resumed_from).resolve()
+        pointer = folder / LAST_CHECKPOINT
+        continues = pointer.is_file() and resumed == Path(find_checkpoint(pointer)).resolve()
+        barrier()  # every rank has looked before any file moves
+        if not continues:
             for key in [k for k in info if k.startswith(('best_', 'keep_ckpt_ids', 'last_ckpt'))]:
                 del info[key]
-            if is_main_process():
-                results = (LAST_CHECKPOINT, 'detections.json', 'metrics.json', *SIDE_FILES)
-                earlier = [folder / name for name in results] + sorted(folder.glob('*.pth'))
-                set_aside(runner, [path for path in earlier if path.is_file()])
+        if is_main_process() and not (resumed and resumed.parent == folder):
+            results = (LAST_CHECKPOINT, 'detections.json', 'metrics.json', *SIDE_FILES)
+            earlier = [folder / name for name in results] + sorted(folder.glob('*.pth'))
+            set_aside(runner, [path for path in earlier if path.is_file()])
         for key in [k for k in info if k.startswith('best_ckpt')]:
             if Path(info[key]).resolve().parent != folder:  # the work folder is a copy
                 del info[key]

@@ -26,6 +26,7 @@ from ..extraction import difference
 from ..formats import atomic_write
 from ..metrics import LocalizationMetric
 from ..models import ACSNet
+from .allocator import reuse_freed_memory
 from .checkpoint_hook import set_aside
 from .checkpoints import (
     FORMAT_VERSION,
@@ -48,6 +49,7 @@ class ACSNetRunner(Runner):
     """
 
     resumed_from: str | None = None
+    _load_from: str | None
     _built = itertools.count()
 
     @classmethod
@@ -63,6 +65,7 @@ class ACSNetRunner(Runner):
         if self.distributed and not is_distributed() and get_device() == 'cpu':
             init_gloo(self.launcher, env_cfg.get('dist_cfg', {}))
         super().setup_env(env_cfg)
+        reuse_freed_memory()
 
     def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
         if not self.distributed or get_device() != 'cpu' or model_wrapper_cfg is not None:
@@ -204,7 +207,7 @@ class ACSNetRunner(Runner):
             meta['acsnet'] = self._inference_settings(model)
         info = self.message_hub.state_dict()['runtime_info']
         hub = dict(log_scalars={}, runtime_info=info, resumed_keys=dict.fromkeys(info, True))
-        checkpoint = dict(meta=meta, message_hub=hub)
+        checkpoint: dict[str, Any] = dict(meta=meta, message_hub=hub)
         if save_optimizer:
             checkpoint['optimizer'] = self.optim_wrapper.state_dict()
         if save_param_scheduler and (schedulers := self.param_schedulers) is not None:

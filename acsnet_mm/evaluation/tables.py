@@ -69,7 +69,7 @@ def ablation_tables(
     """Table 4 and Table 3. Each prediction is dropped once it is decoded."""
     videos = []
     detections: dict[str, Detections] = defaultdict(dict)
-    classified: dict[str, list[tuple[bool, float]]] = defaultdict(list)
+    classified: dict[str, list[tuple[float, float]]] = defaultdict(list)
     plain = ACSNetDecoder(variant=0)  # scores by the class probability, which favours no set
     for video, scores in predictions:
         videos.append(video)

@@ -89,7 +89,7 @@ class ACSNet(BaseModel):
             **(extra_branches or {}),
         )
         shared = dict(num_classes=num_classes, in_channels=widths, alpha=alpha)
-        self.branches = _build_all(branches, shared)
+        self.branches: Any = _build_all(branches, shared)
         self.losses = _build_all(PAPER_LOSSES if losses is None else losses, {})
 
     def fit(self, dataset: Any) -> None:

@@ -32,7 +32,7 @@ def test_table_3_on_a_worked_example():
     nothing, streams = np.zeros((4, 2)), lambda x: np.stack([x, x], axis=1)
     video_scores = np.array([1.0, 0])
     scores = SnippetScores(
-        'ab',
+        ['a', 'b'],
         video_scores,
         streams(foreground),
         streams(classes),

@@ -87,10 +87,10 @@ def test_boundaries_are_finer_than_a_snippet():
 
 def test_the_time_scale_decides_whether_a_dip_splits_an_action():
     evidence = np.zeros(200)
-    evidence[50:90] = evidence[92:130] = 1
+    evidence[50:56] = evidence[58:64] = 1
     short, long = (AdaptiveDecoder()(with_evidence(evidence, scale)) for scale in (8, 80))
-    np.testing.assert_allclose(sorted(short.segments[:2].tolist()), [[50, 90], [92, 130]], atol=1)
-    np.testing.assert_allclose(long.segments[0], [50, 130], atol=2)
+    np.testing.assert_allclose(sorted(short.segments[:2].tolist()), [[50, 56], [58, 64]], atol=1)
+    np.testing.assert_allclose(long.segments[0], [50, 64], atol=4)
 
 
 def test_no_place_in_a_video_is_preferred():

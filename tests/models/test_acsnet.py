@@ -21,6 +21,8 @@ def make(seed=0, **settings):
     model.standardizer.fit(torch.rand(15), torch.rand(15) + 0.5)
     for parameter in model.parameters():
         parameter.data.normal_(0, 0.2)
+    for latent in model.branches['ac'].latent:  # so that the components take both signs
+        latent.weight2.data -= latent.weight2.data.mean(dim=2, keepdim=True)
     videos = [[torch.randn(length, width) for width in WIDTHS] for length in LENGTHS]
     samples = [ActionDataSample(gt_label=torch.tensor(x, dtype=torch.long)) for x in LABELS]
     return model, videos, samples

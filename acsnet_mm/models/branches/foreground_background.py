@@ -60,7 +60,7 @@ class ForegroundBackgroundBranch(Branch):
         logits = [layer(x) for layer, x in zip(self.classifier, batch.streams, strict=True)]
         snippets = torch.stack(logits, dim=1).to(attention.dtype)
         # The classifier is linear: pooling its logits equals classifying the pooled feature.
-        bias = torch.stack([layer.bias for layer in self.classifier])
+        bias = torch.stack([layer.get_parameter('bias') for layer in self.classifier])
         video = batch.packing.mean(attention[..., None] * (snippets - bias)) + bias
         return dict(
             result,

@@ -56,8 +56,8 @@ class PrototypeBranch(FittedBranch):
         num_classes: int,
         in_channels: Sequence[int],
         alpha: float,
-        weight: float = 0.6,
-        ridge: float = 3.0,
+        weight: float = 0.65,
+        ridge: float = 0.8,
         shrinkage: float = 0.1,
         prior_snippets: float = 12.0,
     ) -> None:
@@ -71,7 +71,7 @@ class PrototypeBranch(FittedBranch):
 
     def _baseline(self, values: Tensor, rest: Tensor, prior: Tensor, packing: Packing) -> Tensor:
         """(B, C) mean of (T, C) values under the (T,) weights ``rest``, and of the prior."""
-        total = packing.sum(values * rest[:, None]) + self.prior_snippets * prior
+        total = packing.pool(rest[:, None], values)[:, 0] + self.prior_snippets * prior
         return total / (packing.sum(rest)[:, None] + self.prior_snippets)
 
     def _fit_background(self, videos: TrainingPass) -> int:

@@ -106,11 +106,11 @@ class VideoClassifierBranch(FittedBranch):
         parts = []
         for stream in batch.streams:
             acting, mean = packing.pool(weights, stream).unbind(dim=1)
-            centred = zip(stream.split(packing.lengths), mean, strict=True)
-            squares = [
-                sum((rows - m).square_().sum(dim=0) for rows in x.split(512)) for x, m in centred
-            ]
-            parts += [acting, (torch.stack(squares) / packing.sizes[:, None]).sqrt()]
+            squares = torch.zeros_like(mean)
+            for video, rows in enumerate(stream.split(packing.lengths)):
+                for block in rows.split(512):  # a day of video is not copied at once
+                    squares[video] += (block - mean[video]).square_().sum(dim=0)
+            parts += [acting, (squares / packing.sizes[:, None]).sqrt()]
         return torch.cat(parts, dim=1)
 
     def _normalise(self, descriptors: Tensor) -> Tensor:

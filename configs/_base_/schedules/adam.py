@@ -1,7 +1,8 @@
-train_cfg = dict(type='ResumableTrainLoop', max_iters=600)
+train_cfg = dict(type='ResumableTrainLoop', max_iters=400)
 optim_wrapper = dict(
     type='OptimWrapper',
-    optimizer=dict(type='Adam', lr=5e-4, weight_decay=5e-4, fused=True),
+    # With 200 videos, only this much decay keeps a longer schedule from overfitting.
+    optimizer=dict(type='Adam', lr=6e-4, weight_decay=0.08, fused=True),
     # At the full rate, the action attention can run to 1 everywhere and be locked there.
     paramwise_cfg=dict(custom_keys={'ac.latent': dict(lr_mult=0.2)}),
 )
