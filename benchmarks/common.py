@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 #: What was measured, the result, and the target.
 Row = tuple[str, str, str]
@@ -24,7 +25,7 @@ def add_folder_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Usage:
     """What a process took."""
 
@@ -35,12 +36,15 @@ class Usage:
         return f'{self.seconds:.2f} s, {self.megabytes:,.0f} MB'
 
 
-def python(*arguments: object) -> Usage:
-    """Run Python as a process of its own; stop the benchmark if it fails."""
+def python(*arguments: object, **options: Any) -> Usage:
+    """Run Python as a process of its own; stop the benchmark if it fails.
+
+    A child's peak memory starts from its parent's, so call this before importing torch.
+    """
     command = [sys.executable, *map(str, arguments)]
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=output)
+        process = subprocess.Popen(command, stdout=output, stderr=output, **options)
         _, process.returncode, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         if process.returncode:
@@ -49,9 +53,9 @@ def python(*arguments: object) -> Usage:
     return Usage(seconds, usage.ru_maxrss / 1024)
 
 
-def acsnet(*arguments: object) -> Usage:
+def acsnet(*arguments: object, **options: Any) -> Usage:
     """Run an ``acsnet`` command as a process of its own."""
-    return python('-m', 'acsnet_mm', *arguments)
+    return python('-m', 'acsnet_mm', *arguments, **options)
 
 
 def stopwatch(work: Callable[[], object], repeats: int = 3) -> float:

@@ -6,8 +6,6 @@ The first two need ACSNET_TEST_DATA, for P-MIL's published THUMOS14 detections.
 import argparse
 import json
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -19,7 +17,7 @@ import numpy as np
 from acsnet_mm.evaluation import evaluate_files, parse_iou
 from acsnet_mm.formats import Events, GroundTruth, Video, write_detections, write_ground_truth
 
-Row = tuple[str, str, str]
+from .common import Row, acsnet, print_rows
 
 
 def best_cpu_time(work: Callable[[], Any], repeats: int) -> tuple[float, Any]:
@@ -30,18 +28,6 @@ def best_cpu_time(work: Callable[[], Any], repeats: int) -> tuple[float, Any]:
         result = work()
         seconds.append(time.process_time() - start)
     return min(seconds), result
-
-
-def run_eval(*arguments: object) -> tuple[float, float, str]:
-    """Wall and CPU seconds of ``acsnet eval`` in a process of its own, and a summary."""
-    command = [sys.executable, '-m', 'acsnet_mm', 'eval', *map(str, arguments)]
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    if status:
-        raise SystemExit(f'failed: {" ".join(command)}')
-    return wall, cpu, f'{wall:.2f} s ({cpu:.2f} s CPU), {usage.ru_maxrss / 1024:,.0f} MB'
 
 
 def against_mmaction(truth: Path, found: Path, iou: str, scratch: Path) -> Iterator[Row]:
@@ -87,10 +73,10 @@ def at_scale(detections: int, scratch: Path) -> Iterator[Row]:
         seconds = []
         for videos, instances, each in shape(detections // 10), shape(detections):
             write_case(scratch, videos, instances, each)
-            _, cpu, summary = run_eval(scratch, scratch / 'found.json', '--iou', '0.5:0.05:0.95')
-            seconds.append(cpu)
+            usage = acsnet('eval', scratch, scratch / 'found.json', '--iou', '0.5:0.05:0.95')
+            seconds.append(usage.seconds)
             target = 'under 30 s' if videos * each == 5_000_000 else ''
-            yield f'{videos * each:,} simulated detections {title}', summary, target
+            yield f'{videos * each:,} simulated detections {title}', str(usage), target
         yield '  ten times the job', f'{seconds[1] / seconds[0]:.1f}x the time', 'about 10x'
 
 
@@ -100,8 +86,8 @@ def rows(detections: int, scratch: Path) -> Iterator[Row]:
     truth = Path(data or '', 'annotations/thumos14_basnet.json')
     found = Path(data or '', 'detections/pmil_thumos14/results.json')
     if data:
-        runs = [run_eval(truth, found, '--iou', iou) for _ in range(3)]
-        yield 'P-MIL, acsnet eval as a process', min(runs)[2], 'under 1 s'
+        runs = [acsnet('eval', truth, found, '--iou', iou) for _ in range(3)]
+        yield 'P-MIL, acsnet eval as a process', str(min(runs)), 'under 1 s'
     yield from at_scale(detections, scratch)
     if data:
         yield from against_mmaction(truth, found, iou, scratch)
@@ -113,10 +99,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--detections', type=int, default=5_000_000, help='in the largest case')
     detections = parser.parse_args().detections
-    print('| Work | Measured | Target |\n|---|---|---|')
     with tempfile.TemporaryDirectory() as scratch:
-        for row in rows(detections, Path(scratch)):
-            print('|', ' | '.join(row), '|', flush=True)
+        print_rows(rows(detections, Path(scratch)))
 
 
 if __name__ == '__main__':

@@ -43,6 +43,8 @@ class SafeCheckpointHook(CheckpointHook):
             results = (LAST_CHECKPOINT, 'detections.json', 'metrics.json', *SIDE_FILES)
             earlier = [folder / name for name in results] + sorted(folder.glob('*.pth'))
             set_aside(runner, [path for path in earlier if path.is_file()])
+        for partial in folder.glob('.*.pth.*.partial') if is_main_process() else ():
+            partial.unlink()  # a save that was killed
         for key in [k for k in info if k.startswith('best_ckpt')]:
             if Path(info[key]).resolve().parent != folder:  # the work folder is a copy
                 del info[key]

@@ -1,0 +1,92 @@
+"""ActivityNet 1.3's size under a memory cap, and a 24-hour video. Needs 8 GB of disk.
+
+The features are noise with a trace of each class, since only their size matters here.
+"""
+
+import argparse
+import json
+import resource
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from .common import Row, acsnet, print_rows
+
+CLASSES, DAY = 200, 135_000
+
+
+def fill(path: Path, length: int, pattern: np.ndarray, rng: np.random.Generator) -> None:
+    """Write noise in which ``pattern`` shows for 30 of every 90 snippets, a block at a time."""
+    with path.open('wb') as file:
+        header = dict(descr='<f4', fortran_order=False, shape=(length, len(pattern)))
+        np.lib.format.write_array_header_1_0(file, header)
+        for start in range(0, length, 900):
+            rows = np.arange(start, min(start + 900, length))
+            block = rng.random((len(rows), len(pattern)), np.float32)
+            block[rows % 90 < 30] += pattern
+            block.tofile(file)
+
+
+def write_root(root: Path, videos: int, width: int, length: int) -> np.ndarray:
+    """Two thirds training videos. Return each class's pattern."""
+    rng, database = np.random.default_rng(0), {}
+    patterns = rng.normal(0, 0.15, (CLASSES, 2 * width)).astype(np.float32)
+    root.mkdir()
+    for index in range(videos):
+        size, label = int(rng.integers(length // 3, 5 * length // 3)), index % CLASSES
+        fill(root / f'{index}.npy', size, patterns[label], rng)
+        segments = [[0.64 * t, 0.64 * min(t + 30, size)] for t in range(0, size, 90)]
+        database[str(index)] = dict(
+            subset='train' if index < 2 * videos // 3 else 'test',
+            annotations=[dict(label=f'class{label}', segment=segment) for segment in segments],
+        )
+    (root / 'gt.json').write_text(json.dumps(dict(database=database, simulated=True)))
+    return patterns
+
+
+def train(config: str, root: Path, steps: int, **options: object) -> tuple[Path, object]:
+    work_dir = root.with_name(f'{root.name}_{config}')
+    where = '--data-root', root, '--work-dir', work_dir, '--seed', 0
+    settings = '--cfg-options', 'model.in_channels=None', f'train_cfg.max_iters={steps}'
+    return work_dir, acsnet('train', config, *where, *settings, **options)
+
+
+def many_videos(scratch: Path) -> Iterator[Row]:
+    for videos in (1_500, 15_000):
+        write_root(scratch / str(videos), videos, width=256, length=180)
+    size = sum(path.stat().st_size for path in (scratch / '15000').iterdir())
+    yield 'features of 15,000 videos', f'{size / 2**20:,.0f} MB; cap {size / 2**22:,.0f} MB', ''
+
+    def cap() -> None:
+        resource.setrlimit(resource.RLIMIT_DATA, (size // 4, size // 4))
+
+    for config in ('acsnet_i3d_anet13', 'acsnet_plus_i3d_anet13'):
+        for videos in (1_500, 15_000):
+            usage = train(config, scratch / str(videos), 400, preexec_fn=cap)[1]
+            yield f'{config}, 400 steps and test, {videos:,} videos', str(usage), 'within the cap'
+
+
+def long_video(scratch: Path) -> Iterator[Row]:
+    patterns = write_root(scratch / 'wide', 600, width=1024, length=60)
+    for length in (DAY // 10, DAY):
+        fill(scratch / f'{length}.npy', length, patterns[0], np.random.default_rng(1))
+    for config in ('acsnet_i3d_anet13', 'acsnet_plus_i3d_anet13'):
+        work_dir = train(config, scratch / 'wide', 300)[0]
+        for length in (DAY // 10, DAY):
+            out = scratch / 'events.json'
+            usage = acsnet('predict', work_dir, scratch / f'{length}.npy', '--ranked', '--out', out)
+            count = sum(map(len, json.loads(out.read_text())['results'].values()))
+            title = f'{config}, predict {length:,} snippets'
+            yield title, f'{usage}, {count:,} detections', 'under 4 GB, linear'
+
+
+if __name__ == '__main__':
+    parts = {part.__name__: part for part in (many_videos, long_video)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument('part', nargs='?', choices=parts, help='default: both')
+    chosen = parser.parse_args().part
+    for name in [chosen] if chosen else parts:
+        with tempfile.TemporaryDirectory() as folder:
+            print_rows(parts[name](Path(folder)))
