@@ -14,6 +14,8 @@ from acsnet_mm.simulation import make_timelines, write_simulated
 
 #: Makes a benchmark's config fit the tiny data root.
 TINY_OPTIONS = ['model.num_classes=None', 'model.in_channels=None']
+#: The paper's model learns the tiny data root in 240 steps with this.
+QUICK_OPTIONS = ['optim_wrapper.optimizer.lr=0.01']
 
 
 @pytest.fixture(scope='session')
@@ -56,7 +58,7 @@ def train(tiny_root):
 def trained(train, tmp_path_factory):
     """The work folder of the paper's model, trained on the tiny data root until it localizes."""
     work_dir = tmp_path_factory.mktemp('trained')
-    assert train(work_dir, steps=240, options=['optim_wrapper.optimizer.lr=0.01']) == 0
+    assert train(work_dir, steps=240, options=QUICK_OPTIONS) == 0
     return work_dir
 
 

@@ -1,13 +1,17 @@
 """What a checkpoint holds, and where a work folder's latest one is."""
 
+import inspect
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from mmaction.registry import MODELS, TASK_UTILS
+from mmengine import Config, Registry
 from torch import Tensor
 
 from ..compat import load_checkpoint
 from ..errors import InputError
+from ..models import ACSNet
 
 FORMAT_VERSION = 1
 LAST_CHECKPOINT = 'last_checkpoint'
@@ -26,6 +30,31 @@ def to_plain(value: Any) -> Any:
     if isinstance(value, type):  # a config may name a registered class by the class itself
         return value.__name__
     return value if isinstance(value, Tensor | str | int | float | None) else str(value)
+
+
+def _spelled_out(cfg: Any, registry: Registry) -> Any:
+    """A config with every default written into it, so that a later release's defaults are moot."""
+    if not isinstance(cfg, dict):
+        return cfg
+    kind = cfg.get('type')
+    kind = registry.module_dict.get(kind) if isinstance(kind, str) else kind
+    parameters = inspect.signature(kind).parameters.values() if kind else ()
+    defaults = {p.name: p.default for p in parameters if isinstance(p.default, str | int | float)}
+    return defaults | {key: _spelled_out(value, registry) for key, value in cfg.items()}
+
+
+def describe_model(cfg: Config, model: ACSNet, data: dict[str, Any]) -> dict[str, Any]:
+    """All that inference needs beside the weights, given the training set's metainfo."""
+    evaluator = cfg.get('test_evaluator') or cfg.get('val_evaluator') or []
+    metrics = [evaluator] if isinstance(evaluator, dict) else evaluator
+    decoder = next((metric['decoder'] for metric in metrics if metric.get('decoder')), {})
+    shape = dict(in_channels=model.standardizer.widths, init_cfg=None)
+    return dict(
+        format_version=FORMAT_VERSION,
+        model=_spelled_out({**cfg.model, **shape}, MODELS),
+        decoder=_spelled_out({'type': 'ACSNetDecoder', **decoder}, TASK_UTILS),
+        **{key: data.get(key) for key in ('classes', 'time_grid', 'extractor', 'simulated')},
+    )
 
 
 def find_checkpoint(path: str | Path) -> str:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from mmaction.registry import DATASETS, MODELS
 from mmengine import Config
-from mmengine.device import get_device
 
 from ..errors import InputError
 from ..models import ACSNet
 from .checkpoints import read_checkpoint
+from .modules import runs_on_cpu
 
 
 def datasets_of(cfg: Config) -> Iterator[dict]:
@@ -59,11 +59,13 @@ def _complete_schedule(cfg: Config) -> None:
     if loop.get('max_iters', 0) is None:
         videos = len(DATASETS.build({**cfg.train_dataloader.dataset, 'pipeline': ()}))
         loop.max_iters = max(rule.min_iters, round(rule.iters_per_video * videos))
+    # Adam moves each weight by about lr, and so a logit by lr times the number of channels.
+    # Fewer channels also need larger weights for the same logit, and so less decay.
+    channels = float(np.mean(cfg.model.get('in_channels', 1024)))
     if optimizer.get('lr', 0) is None:
-        # Adam moves each weight by about lr, and so a logit by lr times the number of channels.
-        optimizer.lr = min(
-            rule.lr_times_channels / float(np.mean(cfg.model.in_channels)), rule.max_lr
-        )
+        optimizer.lr = min(rule.lr_times_channels / channels, rule.max_lr)
+    if optimizer.get('weight_decay', 0) is None:
+        optimizer.weight_decay = rule.decay_per_channel * channels
 
 
 def _complete_boundary_model(cfg: Config) -> None:
@@ -86,8 +88,8 @@ def complete_config(cfg: Config) -> None:
     """Complete a config in place.
 
     An ACSNet whose ``num_classes`` or ``in_channels`` is None takes it from the training set or,
-    where there is none, from the checkpoint. A ``max_iters`` or ``lr`` of None follows the
-    config's ``auto_schedule``. BMN's ``feat_dim`` comes from the data, and its data sets'
+    where there is none, from the checkpoint. A ``max_iters``, ``lr`` or ``weight_decay`` of None
+    follows ``auto_schedule``. BMN's ``feat_dim`` comes from the data, and its data sets'
     ``temporal_dim`` from the model.
     """
     complete_datasets(cfg)
@@ -102,7 +104,7 @@ def complete_config(cfg: Config) -> None:
     if checkpoint_hook.get('type') == 'CheckpointHook':
         checkpoint_hook['type'] = 'SafeCheckpointHook'
     wrapper = cfg.get('optim_wrapper') or {}
-    if wrapper.get('type') == 'AmpOptimWrapper' and get_device() == 'cpu':
+    if wrapper.get('type') == 'AmpOptimWrapper' and runs_on_cpu():
         wrapper['type'] = 'CpuAmpOptimWrapper'
         for key in ('loss_scale', 'dtype'):
             wrapper.pop(key, None)

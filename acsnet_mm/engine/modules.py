@@ -6,9 +6,15 @@ from typing import Any
 
 import torch
 from mmaction.registry import OPTIM_WRAPPERS
+from mmengine.device import get_device
 from mmengine.model import is_model_wrapper
 from mmengine.optim import OptimWrapper
 from torch import nn
+
+
+def runs_on_cpu() -> bool:
+    """Whether there is no GPU to use. Apple's lacks the float64 and the solvers that we need."""
+    return get_device() in ('cpu', 'mps')
 
 
 def unwrap(model: nn.Module) -> Any:

@@ -12,7 +12,6 @@ import orjson
 import torch
 from mmaction.registry import RUNNERS
 from mmengine import Config, __version__
-from mmengine.device import get_device
 from mmengine.dist import broadcast_object_list, is_distributed, master_only
 from mmengine.fileio import join_path, put
 from mmengine.model import MMDistributedDataParallel
@@ -29,15 +28,15 @@ from ..models import ACSNet
 from .allocator import reuse_freed_memory
 from .checkpoint_hook import set_aside
 from .checkpoints import (
-    FORMAT_VERSION,
     LAST_CHECKPOINT,
+    describe_model,
     find_checkpoint,
     inference_settings,
     to_plain,
 )
 from .completion import check_shape, complete_config
 from .distributed import init_gloo
-from .modules import unwrap
+from .modules import runs_on_cpu, unwrap
 
 
 @RUNNERS.register_module()
@@ -62,13 +61,15 @@ class ACSNetRunner(Runner):
         return super().from_cfg(cfg)
 
     def setup_env(self, env_cfg: dict) -> None:
-        if self.distributed and not is_distributed() and get_device() == 'cpu':
+        if self.distributed and not is_distributed() and runs_on_cpu():
             init_gloo(self.launcher, env_cfg.get('dist_cfg', {}))
         super().setup_env(env_cfg)
         reuse_freed_memory()
 
     def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
-        if not self.distributed or get_device() != 'cpu' or model_wrapper_cfg is not None:
+        if isinstance(model, ACSNet) and runs_on_cpu() and not self.distributed:
+            return model
+        if not self.distributed or not runs_on_cpu() or model_wrapper_cfg is not None:
             return super().wrap_model(model_wrapper_cfg, model)
         unused = self.cfg.get('find_unused_parameters', False)
         return MMDistributedDataParallel(
@@ -167,17 +168,6 @@ class ACSNetRunner(Runner):
         ):
             raise InputError(f'{filename} was trained on features of another extractor: {reason}')
 
-    def _inference_settings(self, model: ACSNet) -> dict:
-        evaluator = self.cfg.get('test_evaluator') or self.cfg.get('val_evaluator') or []
-        metrics = [evaluator] if isinstance(evaluator, dict) else evaluator
-        data = self.train_dataloader.dataset.metainfo
-        return dict(
-            format_version=FORMAT_VERSION,
-            model={**self.cfg.model, 'in_channels': model.standardizer.widths, 'init_cfg': None},
-            decoder=next((m['decoder'] for m in metrics if m.get('decoder')), None),
-            **{key: data.get(key) for key in ('classes', 'time_grid', 'extractor', 'simulated')},
-        )
-
     @master_only
     def save_checkpoint(
         self,
@@ -204,7 +194,7 @@ class ACSNetRunner(Runner):
             'dataset_meta': getattr(self.train_dataloader.dataset, 'metainfo', None),
         }
         if isinstance(model, ACSNet):
-            meta['acsnet'] = self._inference_settings(model)
+            meta['acsnet'] = describe_model(self.cfg, model, meta['dataset_meta'])
         info = self.message_hub.state_dict()['runtime_info']
         hub = dict(log_scalars={}, runtime_info=info, resumed_keys=dict.fromkeys(info, True))
         checkpoint: dict[str, Any] = dict(meta=meta, message_hub=hub)

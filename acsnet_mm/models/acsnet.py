@@ -141,8 +141,9 @@ class ACSNet(BaseModel):
     def predict_packed(self, batch: PackedBatch, before: Branch | None = None) -> Outputs:
         """The predictions of all branches, or of those before the given one."""
         outputs: Outputs = {}
-        for branch in takewhile(lambda branch: branch is not before, self.branches.values()):
-            outputs.update(branch.predict(batch, outputs))
+        with torch.autocast(batch.streams[0].device.type, enabled=False):  # as they were fitted
+            for branch in takewhile(lambda branch: branch is not before, self.branches.values()):
+                outputs.update(branch.predict(batch, outputs))
         return outputs
 
     def loss(self, inputs: Inputs, data_samples: list[ActionDataSample]) -> Outputs:

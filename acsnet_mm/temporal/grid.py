@@ -16,10 +16,10 @@ class TimeGrid:
     Row ``i`` was computed from ``window`` frames, starting at frame ``i * stride``. It stands
     for the ``stride`` frames around that window's centre::
 
-        frames   |0 . . . 4 . . . 8 . . .12 . . .16        stride 4, window 8
-        row 0    [-------=======-------)
-        row 1            [-------=======-------)
-        position        0       1       2
+        frame     0       4       8      12        stride 4, window 8
+        row 0     [---========---)
+        row 1             [---========---)
+        position      0       1       2
 
     Args:
         fps: The rate at which frames were taken. None means each video's own rate.

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 import torch
 
+from acsnet_mm.apis import load_config
 from acsnet_mm.cli import main
+from acsnet_mm.engine.completion import complete_config
 from tests.commands import assert_same_weights, last_checkpoint, weights
-from tests.conftest import TINY_OPTIONS
+from tests.conftest import QUICK_OPTIONS, TINY_OPTIONS
 
 CONFIGS = ['acsnet_i3d_thumos', 'acsnet_plus']
 
@@ -93,7 +95,7 @@ def test_a_checkpoint_is_plain_data_with_all_that_inference_needs(trained, tiny_
     assert settings['classes'] == ['Dive', 'Jump', 'Lift']
     assert settings['time_grid'] == dict(fps=25, stride=16)
     assert settings['model']['in_channels'] == [32, 32]
-    assert settings['decoder'] == dict(type='ACSNetDecoder', variant=4)
+    assert settings['decoder'].items() >= dict(variant=4, nms_threshold=0.5).items()
     rgb = np.concatenate([np.load(path) for path in tiny_root.glob('features/train/rgb/*')])
     state = checkpoint['state_dict']
     np.testing.assert_allclose(state['standardizer.mean'][:32], rgb.mean(0, float), rtol=1e-5)
@@ -170,7 +172,7 @@ def test_a_non_finite_loss_stops_training_before_it_is_saved(train, tmp_path, ca
 
 
 def test_mixed_precision_trains_to_about_the_same_score(train, trained, tmp_path):
-    assert train(tmp_path, '--amp', steps=240, options=['optim_wrapper.optimizer.lr=0.01']) == 0
+    assert train(tmp_path, '--amp', steps=240, options=QUICK_OPTIONS) == 0
     name = 'branches.ac.classifier.weight'
     assert not weights(tmp_path)[name].equal(weights(trained)[name])
     assert metrics(tmp_path)['average_mAP'] == pytest.approx(
@@ -186,3 +188,18 @@ def test_on_a_gpu_the_features_stay_on_the_device(trained):
 def test_tensorboard_is_switched_on_by_config(train, tmp_path):
     assert train(tmp_path, options=['visualizer.vis_backends.0.type=TensorboardVisBackend']) == 0
     assert b'loss_guidance' in next(tmp_path.rglob('events.out.tfevents.*')).read_bytes()
+
+
+def test_the_schedule_follows_the_data_unless_it_is_given(tiny_root):
+    def schedule(config, **options):
+        cfg = load_config(config, tiny_root, options=options)
+        complete_config(cfg)
+        optimizer = cfg.optim_wrapper.optimizer
+        return pytest.approx((cfg.train_cfg.max_iters, optimizer.lr, optimizer.weight_decay))
+
+    assert schedule('acsnet_i3d_thumos') == (500, 6e-4, 0.08)
+    assert schedule('acsnet_i3d_thumos', model=dict(in_channels=512)) == (500, 12e-4, 0.04)
+    assert schedule('acsnet_plus') == (1000, 0.01, 5e-4)
+    assert schedule('acsnet_plus', auto_schedule=dict(iters_per_video=100)) == (2700, 0.01, 5e-4)
+    given = {'train_cfg.max_iters': 7, 'optim_wrapper.optimizer.lr': 0.5}
+    assert schedule('acsnet_plus', **given) == (7, 0.5, 5e-4)

@@ -34,7 +34,7 @@ def in_double(model, videos):
 
 @pytest.mark.parametrize('name', PAPER_LOSSES)
 @pytest.mark.parametrize(
-    ('seed', 'alpha', 'branch'), [(0, 0.5, {}), (1, 0.3, dict(kernel_size=5, padding='replicate'))]
+    ('seed', 'alpha', 'branch'), [(0, 0.5, {}), (2, 0.3, dict(kernel_size=5, padding='replicate'))]
 )
 def test_each_loss_equals_its_equation_in_value_and_gradient(name, seed, alpha, branch):
     model, videos, samples = make(seed, alpha=alpha, ac_branch=branch)
