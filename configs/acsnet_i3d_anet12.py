@@ -8,8 +8,10 @@ _base_ = [
 model = dict(num_classes=100, in_channels=1024)
 train_dataloader = dict(batch_size=16)
 auto_scale_lr = dict(base_batch_size=16)
+auto_schedule = dict(max_lr=0.01)
+optim_wrapper = dict(paramwise_cfg=dict(custom_keys={'ac.latent': dict(lr_mult=0.05)}))
 # Variant #4 shatters long actions (docs/results.md).
-test_evaluator = dict(decoder=dict(type='ACSNetDecoder', variant=1))
+test_evaluator = dict(decoder=dict(type='ACSNetDecoder', variant=2))
 
 # The paper's row (Table 2), which `acsnet reproduce` prints beside yours.
 published = dict(

@@ -1,20 +1,7 @@
-_base_ = [
-    '_base_/models/acsnet.py',
-    '_base_/datasets/anet13_i3d.py',
-    '_base_/schedules/auto.py',
-    '_base_/default_runtime.py',
-]
+_base_ = ['acsnet_i3d_anet12.py']
 
-model = dict(num_classes=200, in_channels=1024)
-train_dataloader = dict(batch_size=16)
-auto_scale_lr = dict(base_batch_size=16)
-# Variant #4 shatters long actions (docs/results.md).
-test_evaluator = dict(decoder=dict(type='ACSNetDecoder', variant=1))
-
-# The paper's row (Table 2), which `acsnet reproduce` prints beside yours.
+data_root = 'data/ActivityNet13'
+model = dict(num_classes=200)
 published = dict(
-    dataset='ActivityNet 1.3',
-    features='I3D',
-    mAP=[(0.5, 36.3), (0.75, 24.2), (0.95, 5.8)],
-    average=23.9,
+    dataset='ActivityNet 1.3', mAP=[(0.5, 36.3), (0.75, 24.2), (0.95, 5.8)], average=23.9
 )

@@ -1,9 +1,4 @@
-_base_ = [
-    '_base_/models/acsnet_plus.py',
-    '_base_/datasets/anet13_i3d.py',
-    '_base_/schedules/auto.py',
-    '_base_/default_runtime.py',
-]
+_base_ = ['acsnet_plus_i3d_anet12.py']
 
-model = dict(num_classes=200, in_channels=1024)
-test_evaluator = dict(decoder=dict(type='AdaptiveDecoder'))
+data_root = 'data/ActivityNet13'
+model = dict(num_classes=200)

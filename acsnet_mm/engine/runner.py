@@ -37,6 +37,7 @@ from .checkpoints import (
 from .completion import check_shape, complete_config
 from .distributed import init_gloo
 from .modules import runs_on_cpu, unwrap
+from .schedule import replanned_if_extended
 
 
 @RUNNERS.register_module()
@@ -131,7 +132,8 @@ class ACSNetRunner(Runner):
 
     def resume(self, filename: str, *args: Any, **kwargs: Any) -> None:
         self.resumed_from = find_checkpoint(filename)
-        super().resume(self.resumed_from, *args, **kwargs)
+        with replanned_if_extended(self):
+            super().resume(self.resumed_from, *args, **kwargs)
         model, dataset = unwrap(self.model), self.train_dataloader.dataset
         if isinstance(model, ACSNet) and model.classes != list(dataset.classes):
             changed = sorted(set(model.classes) ^ set(dataset.classes))

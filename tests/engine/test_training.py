@@ -199,7 +199,19 @@ def test_the_schedule_follows_the_data_unless_it_is_given(tiny_root):
 
     assert schedule('acsnet_i3d_thumos') == (500, 6e-4, 0.08)
     assert schedule('acsnet_i3d_thumos', model=dict(in_channels=512)) == (500, 12e-4, 0.04)
-    assert schedule('acsnet_plus') == (1000, 0.01, 5e-4)
-    assert schedule('acsnet_plus', auto_schedule=dict(iters_per_video=100)) == (2700, 0.01, 5e-4)
+    assert schedule('acsnet_plus') == (1000, 4e-3, 5e-4)
+    assert schedule('acsnet_plus', auto_schedule=dict(iters_per_video=100)) == (2700, 4e-3, 5e-4)
     given = {'train_cfg.max_iters': 7, 'optim_wrapper.optimizer.lr': 0.5}
     assert schedule('acsnet_plus', **given) == (7, 0.5, 5e-4)
+
+
+def test_a_run_that_is_resumed_with_more_steps_follows_the_longer_schedule(train, tmp_path):
+    def rates(name):
+        optimizer = torch.load(tmp_path / name / 'iter_18.pth')['optimizer']
+        return [group['lr'] for group in optimizer['param_groups']]
+
+    options = ['default_hooks.checkpoint.interval=6']
+    assert train(tmp_path / 'long', options=options, steps=24) == 0
+    assert train(tmp_path / 'extended', options=options, steps=12) == 0
+    assert train(tmp_path / 'extended', '--resume', options=options, steps=24) == 0
+    assert rates('extended') == rates('long') and min(rates('long')) > 0

@@ -127,3 +127,11 @@ def test_saturated_attention_keeps_the_loss_and_its_gradient_finite():
 def test_features_of_another_shape_are_refused(shape):
     with pytest.raises(InputError, match='6 RGB and 9 flow channels'):
         make()[0]([torch.zeros(shape)], mode='predict')
+
+
+def test_during_its_warmup_the_attention_is_even_and_learns_nothing():
+    model, videos, samples = make(fb_branch=dict(warmup=0.1))
+    for model.progress, learns in ((0.05, False), (0.1, True)):
+        assert (model(videos)['foreground'] != 0.5).any() == learns
+        model.parse_losses(model(videos, samples, mode='loss'))[0].backward()
+        assert model.branches['fb'].attention[1].weight.grad.any() == learns

@@ -16,6 +16,8 @@ class ForegroundBackgroundBranch(Branch):
 
     Args:
         dropout: Applied to the pooled features.
+        warmup: For this share of the schedule, the attention is 0.5 everywhere. One that starts
+            before the classifier knows anything can settle on the snippets without the action.
 
     Outputs:
         stream_foreground: (T, 2) Eq. 2, and ``foreground_logits`` before the sigmoid.
@@ -26,16 +28,24 @@ class ForegroundBackgroundBranch(Branch):
     """
 
     def __init__(
-        self, num_classes: int, in_channels: Sequence[int], alpha: float, dropout: float = 0.0
+        self,
+        num_classes: int,
+        in_channels: Sequence[int],
+        alpha: float,
+        dropout: float = 0.0,
+        warmup: float = 0.0,
     ) -> None:
         super().__init__(num_classes, in_channels, alpha)
         self.attention = nn.ModuleList(nn.Linear(width, 1) for width in in_channels)
         self.classifier = nn.ModuleList(nn.Linear(width, num_classes + 1) for width in in_channels)
+        self.warmup = warmup
         self.dropout = nn.Dropout(dropout)
 
     def _attend(self, batch: PackedBatch) -> Outputs:
         logits = [layer(x) for layer, x in zip(self.attention, batch.streams, strict=True)]
         joined = torch.cat(logits, dim=1).to(batch.streams[0].dtype)
+        if self.training and batch.progress < self.warmup:
+            joined = torch.zeros_like(joined)
         attention = joined.sigmoid()
         return dict(
             foreground_logits=joined, stream_foreground=attention, foreground=self.fuse(attention)

@@ -1,11 +1,11 @@
 # The paper's model; docs/method.md explains each departure from the printed equations.
-# None is filled in from the data. `start` is a share of the schedule.
+# None is filled in from the data. `warmup` and `start` are shares of the schedule.
 model = dict(
     type='ACSNet',
     num_classes=None,
     in_channels=None,
     alpha=0.5,
-    fb_branch=dict(type='ForegroundBackgroundBranch'),
+    fb_branch=dict(type='ForegroundBackgroundBranch', warmup=0.1),
     ac_branch=dict(type='ActionContextBranch', hidden_channels=32, kernel_size=3),
     losses=dict(
         foreground=dict(type='ForegroundLoss', loss_weight=1.0),

@@ -1,4 +1,0 @@
-_base_ = ['features.py']
-
-data_root = 'data/THUMOS14-UNT'
-time_grid = dict(fps=25, stride=10)
