@@ -74,7 +74,12 @@ def load_checkpoint(path: str | Path, map_location: Any = 'cpu') -> dict:
     return checkpoint
 
 
-def _download_checkpoint(url: str, map_location: Any = 'cpu') -> dict:
+def load_from_local(path: str, map_location: Any = 'cpu') -> dict:
+    """MMEngine logs a loader under the part of its name that follows ``load_from_``."""
+    return load_checkpoint(path, map_location)
+
+
+def load_from_http(url: str, map_location: Any = 'cpu') -> dict:
     path = Path(torch.hub.get_dir(), 'checkpoints', hashlib.sha256(url.encode()).hexdigest())
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -82,14 +87,14 @@ def _download_checkpoint(url: str, map_location: Any = 'cpu') -> dict:
     return load_checkpoint(path, map_location)
 
 
-def _fetch_checkpoint(uri: str, map_location: Any = 'cpu') -> dict:
+def load_from_store(uri: str, map_location: Any = 'cpu') -> dict:
     with get_local_path(uri) as path:
         return load_checkpoint(path, map_location)
 
 
 def load_checkpoints_safely() -> None:
     """MMEngine's loader for files fails on its own checkpoints, and that for URLs runs code."""
-    CheckpointLoader.register_scheme('', load_checkpoint, force=True)
-    CheckpointLoader.register_scheme(('http://', 'https://'), _download_checkpoint, force=True)
+    CheckpointLoader.register_scheme('', load_from_local, force=True)
+    CheckpointLoader.register_scheme(('http://', 'https://'), load_from_http, force=True)
     stores = (r'(\S+\:)?s3://', r'(\S+\:)?petrel://')
-    CheckpointLoader.register_scheme(stores, _fetch_checkpoint, force=True)
+    CheckpointLoader.register_scheme(stores, load_from_store, force=True)

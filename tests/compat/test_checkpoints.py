@@ -92,7 +92,7 @@ def test_a_checkpoint_in_an_object_store_is_treated_alike(tmp_path, monkeypatch)
     monkeypatch.setattr(
         checkpoints, 'get_local_path', lambda uri: contextlib.nullcontext(tmp_path / 'a.pth')
     )
-    assert CheckpointLoader._get_checkpoint_loader('s3://a/b') is checkpoints._fetch_checkpoint
+    assert CheckpointLoader._get_checkpoint_loader('s3://a/b') is checkpoints.load_from_store
     assert CheckpointLoader.load_checkpoint('s3://a/b') == dict(meta=dict(iter=2))
 
 
