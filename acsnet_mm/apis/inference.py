@@ -12,6 +12,7 @@ import torch
 from .. import extraction
 from ..datasets import as_tensor
 from ..decoding import Decoder, SnippetScores
+from ..engine.allocator import reuse_freed_memory
 from ..errors import InputError
 from ..formats import Localization, Video
 from ..formats.features import (
@@ -23,6 +24,7 @@ from ..formats.features import (
 )
 from ..formats.text import located
 from ..models import ACSNet
+from ..models.packing import batches_of
 from ..temporal import TimeGrid
 from .restore import restore
 from .sources import Source, find_sources
@@ -59,7 +61,18 @@ class Localizer:
         threshold: float | None = None,
     ) -> Localization:
         """Predict and decode one video, on its own time grid or else the training set's."""
-        scores, grid = self.snippet_scores(streams), grid or self.grid
+        return self.decode(self.snippet_scores(streams), video, grid, ranked, threshold)
+
+    def decode(
+        self,
+        scores: SnippetScores,
+        video: Video,
+        grid: TimeGrid | None = None,
+        ranked: bool = False,
+        threshold: float | None = None,
+    ) -> Localization:
+        """The second half of :meth:`localize`."""
+        grid = grid or self.grid
         found = self.decoder(scores)
         if not ranked:
             found = self.decoder.clean(found, threshold)
@@ -127,12 +140,35 @@ class Localizer:
 def init_localizer(checkpoint: str | Path, device: str | torch.device | None = None) -> Localizer:
     """Load a checkpoint, or a work folder's last one, onto a GPU if there is one."""
     model, decoder, settings = restore(checkpoint)
+    reuse_freed_memory()
     try:
         model.to(device or ('cuda' if torch.cuda.is_available() else 'cpu'))
     except (RuntimeError, AssertionError) as error:
         raise InputError(f'cannot use the device {device}: {error}') from error
     grid = TimeGrid.from_dict(settings['time_grid'])
     return Localizer(model, decoder, grid, settings['extractor'], bool(settings['simulated']))
+
+
+def _array_streams(source: Any) -> list[torch.Tensor]:
+    arrays = [np.asarray(a) for a in (source if isinstance(source, tuple) else [source])]
+    if len(arrays) > 2:
+        raise InputError('a tuple holds the RGB and the flow of one video; use a list')
+    for array in arrays:
+        check_array(array, 'array')
+    return [as_tensor(stream) for stream in as_streams(arrays, 'array')]
+
+
+def _localize_arrays(
+    model: Localizer, sources: list, video: Video, ranked: bool, threshold: float | None
+) -> list[Localization]:
+    """Predict short videos together, which shares the fixed cost of a forward pass."""
+    videos, found = [_array_streams(source) for source in sources], []
+    for batch in batches_of([len(rgb) for rgb, _ in videos], snippets=2048):
+        for sample in model.model([videos[i] for i in batch], mode='predict'):
+            # Any such value reaches the class scores, which are cheaper to check than the input.
+            check_finite(sample.snippet_scores.video, f'array {len(found)}')
+            found.append(model.decode(sample.snippet_scores, video, None, ranked, threshold))
+    return found
 
 
 def inference_localizer(
@@ -160,15 +196,8 @@ def inference_localizer(
         sources = find_sources(several, videos=model.extractor is not None)
         found = [model.localize_file(file, *options) for file in sources]
         return found if several is source or Path(source).expanduser().is_dir() else found[0]
-    if several is source:
-        return [inference_localizer(model, item, *options) for item in source]
-    arrays = [np.asarray(a) for a in (source if isinstance(source, tuple) else [source])]
-    if len(arrays) > 2:
-        raise InputError('a tuple holds the RGB and the flow of one video; use a list')
-    for array in arrays:
-        check_array(array, 'array')
-        check_finite(array, 'array')
-    streams = [as_tensor(stream) for stream in as_streams(arrays, 'array')]
-    return model.localize(
-        streams, Video('array', duration=duration, fps=fps), None, ranked, threshold
-    )
+    if any(isinstance(item, str | Path | list) for item in several):
+        return [inference_localizer(model, item, *options) for item in several]
+    video = Video('array', duration=duration, fps=fps)
+    found = _localize_arrays(model, several, video, ranked, threshold)
+    return found if several is source else found[0]

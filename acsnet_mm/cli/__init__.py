@@ -5,6 +5,8 @@ is imported, so that the commands which need no torch never load it.
 """
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -37,6 +39,10 @@ def _set_up_process() -> None:
     # one of the cores, that makes training 4 to 40 times slower.
     if 'OMP_WAIT_POLICY' not in os.environ:
         os.environ.setdefault('GOMP_SPINCOUNT', '500')
+    # Importing torch makes half a million lasting objects, which the collector would walk again
+    # and again, and once more at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label that the terminal cannot show
         sys.stdout.reconfigure(errors='backslashreplace')
     logging.raiseExceptions = False  # a log on a full disk would print a traceback for each line

@@ -1,6 +1,6 @@
 """The last stage of training: solving the branches that need no gradient."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -12,27 +12,15 @@ from mmengine.runner import Runner
 
 from ..models import ACSNet, Branch, Outputs, PackedBatch
 from ..models.branches import FittedBranch
+from ..models.packing import batches_of
 from ..progress import progress
 from .modules import unwrap
-
-#: Videos are batched up to this many snippets, which keeps a batch in the processor's cache.
-BATCH_SNIPPETS = 1024
-
-
-def _batches(lengths: Sequence[int]) -> Iterator[range]:
-    start = total = 0
-    for index, length in enumerate(lengths):
-        if total and total + length > BATCH_SNIPPETS:
-            yield range(start, index)
-            start, total = index, 0
-        total += length
-    yield range(start, len(lengths))
 
 
 def _training_pass(
     model: ACSNet, dataset: Any, before: Branch
 ) -> Iterator[tuple[PackedBatch, Outputs]]:
-    batches = list(_batches(dataset.lengths))
+    batches = list(batches_of(dataset.lengths))
     for indices in progress(batches, type(before).__name__, disable=not is_main_process()):
         streams = [dataset.streams(i) for i in indices]
         batch = model.pack(streams, [dataset.labels(i) for i in indices])

@@ -1,6 +1,6 @@
 """A batch of videos laid end to end, so that no work is spent on padding."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +8,17 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+
+
+def batches_of(lengths: Sequence[int], snippets: int = 1024) -> Iterator[range]:
+    """Runs of consecutive videos with at most this many snippets, unless one alone has more."""
+    start = total = 0
+    for index, length in enumerate(lengths):
+        if total and total + length > snippets:
+            yield range(start, index)
+            start, total = index, 0
+        total += length
+    yield range(start, len(lengths))
 
 
 class Packing:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from acsnet_mm import InputError
 from acsnet_mm.apis import inference_localizer, init_localizer
 from acsnet_mm.models.branches.video_classifier import platt_scaling, ridge_regression
 from acsnet_mm.simulation import make_timelines, write_simulated
@@ -95,3 +96,16 @@ def test_the_smallest_data_sets_give_finite_results(videos, classes, seconds, tr
     assert all(weight.isfinite().all() for weight in weights(tmp_path / 'run').values())
     found = inference_localizer(init_localizer(tmp_path / 'run'), tmp_path / 'data', ranked=True)
     assert len(found) == videos and all(len(each.events) for each in found)
+
+
+@pytest.mark.parametrize('value', [np.nan, np.inf, -np.inf])
+def test_a_list_of_arrays_equals_each_alone_and_a_bad_value_is_named(value, plus, trained):
+    arrays = [np.random.default_rng(n).random((n, 64), np.float32) for n in (30, 1, 2500, 77)]
+    for model in map(init_localizer, (plus, trained)):
+        for array, together in zip(arrays, inference_localizer(model, arrays), strict=True):
+            alone = inference_localizer(model, array)
+            np.testing.assert_allclose(together.curves['action'], alone.curves['action'], atol=1e-5)
+        bad = arrays[3].copy()
+        bad[40, 50] = value
+        with pytest.raises(InputError, match='array 1: holds NaN or infinite'):
+            inference_localizer(model, [arrays[0], bad])
