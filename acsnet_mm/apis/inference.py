@@ -162,7 +162,8 @@ def _localize_arrays(
     model: Localizer, sources: list, video: Video, ranked: bool, threshold: float | None
 ) -> list[Localization]:
     """Predict short videos together, which shares the fixed cost of a forward pass."""
-    videos, found = [_array_streams(source) for source in sources], []
+    videos = [_array_streams(source) for source in sources]
+    found: list[Localization] = []
     for batch in batches_of([len(rgb) for rgb, _ in videos], snippets=2048):
         for sample in model.model([videos[i] for i in batch], mode='predict'):
             # Any such value reaches the class scores, which are cheaper to check than the input.

@@ -47,7 +47,7 @@ def describe_model(cfg: Config, model: ACSNet, data: dict[str, Any]) -> dict[str
     """All that inference needs beside the weights, given the training set's metainfo."""
     evaluator = cfg.get('test_evaluator') or cfg.get('val_evaluator') or []
     metrics = [evaluator] if isinstance(evaluator, dict) else evaluator
-    decoder = next((metric['decoder'] for metric in metrics if metric.get('decoder')), {})
+    decoder: dict = next((metric['decoder'] for metric in metrics if metric.get('decoder')), {})
     shape = dict(in_channels=model.standardizer.widths, init_cfg=None)
     return dict(
         format_version=FORMAT_VERSION,
