@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from ..decoding import SnippetScores
 from ..errors import InputError
 from .branches import Branch, Outputs
+from .losses import VideoLoss
 from .packing import PackedBatch, Packing
 from .standardizer import Standardizer, VideoInput
 
@@ -130,6 +131,7 @@ class ACSNet(BaseModel):
             for row, indices in zip(present.numpy(), labels, strict=True):
                 row[list(indices)] = 1
             batch.labels = present.to(streams[0], non_blocking=True)
+            batch.all_labelled = all(map(len, labels))
         return batch
 
     def _forward(self, batch: PackedBatch) -> Outputs:
@@ -149,7 +151,11 @@ class ACSNet(BaseModel):
     def loss(self, inputs: Inputs, data_samples: list[ActionDataSample]) -> Outputs:
         """Each loss, and for the log the share of snippets that each attention selects."""
         batch = self.pack(inputs, [sample.gt_label.tolist() for sample in data_samples])
-        outputs = self._forward(batch)
+        fb_only = all(
+            isinstance(loss, VideoLoss) and (loss.fb_only or not loss.is_active(batch))
+            for loss in self.losses.values()
+        )
+        outputs = self.branches['fb'](batch, {}) if fb_only else self._forward(batch)
         result = {f'loss_{name}': loss(outputs, batch) for name, loss in self.losses.items()}
         # DistributedDataParallel wants a gradient for every parameter, whichever losses are on.
         anchor = torch.stack([p.view(-1)[0] for p in self.parameters()]).sum()
@@ -157,7 +163,7 @@ class ACSNet(BaseModel):
         result[first] = result[first] + 0 * anchor
 
         labelled = batch.has_action[batch.packing.video]
-        for name in ('foreground', 'action'):
+        for name in ('foreground',) if fb_only else ('foreground', 'action'):
             selected = (outputs[name] > 0.5) * labelled
             result[f'{name}_share'] = selected.sum() / labelled.sum().clamp(min=1)
         return result

@@ -123,12 +123,14 @@ class PackedBatch:
         streams: The standardised (T, C) RGB and flow features.
         labels: (B, N) 1 for each class that a video contains; None outside training.
         progress: The share of the training schedule that is done.
+        all_labelled: Whether every video has a label, known without asking the device.
     """
 
     streams: list[Tensor]
     packing: Packing
     labels: Tensor | None = None
     progress: float = 1.0
+    all_labelled: bool = False
 
     def linear(self, weight: Tensor) -> Tensor:
         """(T, K) product of both streams, side by side, with a (K, C) weight."""

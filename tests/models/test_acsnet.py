@@ -135,3 +135,13 @@ def test_during_its_warmup_the_attention_is_even_and_learns_nothing():
         assert (model(videos)['foreground'] != 0.5).any() == learns
         model.parse_losses(model(videos, samples, mode='loss'))[0].backward()
         assert model.branches['fb'].attention[1].weight.grad.any() == learns
+
+
+def test_the_ac_branch_rests_only_while_no_loss_reads_it():
+    model, videos, samples = make()
+    for model.progress, count, runs in ((0.1, 2, False), (0.1, 3, True), (0.5, 2, True)):
+        losses = model(videos[:count], samples[:count], mode='loss')  # the third has no label
+        assert ('action_share' in losses) == runs
+        model.zero_grad()
+        model.parse_losses(losses)[0].backward()
+        assert model.branches['ac'].latent[0].weight1.grad.any() == runs

@@ -71,6 +71,9 @@ class ForegroundConsistencyLoss(VideoLoss):
 class NoActionLoss(VideoLoss):
     """In a video without any label, no snippet is foreground or action. Not in the paper."""
 
+    def is_active(self, batch: PackedBatch) -> bool:
+        return super().is_active(batch) and not batch.all_labelled
+
     def per_video(self, outputs: Outputs, batch: PackedBatch) -> Tensor:
         loss = F.softplus(outputs['foreground_logits']).sum(dim=1) - safe_log(1 - outputs['action'])
         return batch.packing.mean(loss) * (1 - batch.has_action)

@@ -17,7 +17,13 @@ class VideoLoss(nn.Module):
     Args:
         loss_weight: Multiplies the loss.
         start: The share of the training schedule before which the loss is 0.
+
+    Attributes:
+        fb_only: Whether it reads the FB branch alone. While only such losses are active, the
+            other branches are not run.
     """
+
+    fb_only = False
 
     def __init__(self, loss_weight: float = 1.0, start: float = 0.0) -> None:
         super().__init__()
@@ -28,8 +34,12 @@ class VideoLoss(nn.Module):
         """The (B,) losses."""
         raise NotImplementedError
 
+    def is_active(self, batch: PackedBatch) -> bool:
+        """Whether the loss can be other than 0 for this batch."""
+        return batch.progress >= self.start and self.loss_weight != 0
+
     def forward(self, outputs: Outputs, batch: PackedBatch) -> Tensor:
         """The weighted mean loss."""
-        if batch.progress < self.start or not self.loss_weight:
+        if not self.is_active(batch):
             return batch.streams[0].new_zeros(())
         return self.loss_weight * self.per_video(outputs, batch).mean()

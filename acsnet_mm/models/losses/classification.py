@@ -25,6 +25,8 @@ def extend_labels(targets: Tensor) -> Tensor:
 class ForegroundLoss(VideoLoss):
     """Each stream's foreground shows the video's classes, or background if it has none (Eq. 8)."""
 
+    fb_only = True
+
     def per_video(self, outputs: Outputs, batch: PackedBatch) -> Tensor:
         targets = torch.cat([1 - batch.has_action[:, None], batch.targets], dim=1)
         predicted = outputs['fb_logits'][:, :, 0].log_softmax(dim=2)
@@ -34,6 +36,8 @@ class ForegroundLoss(VideoLoss):
 @MODELS.register_module()
 class BackgroundLoss(VideoLoss):
     """Each stream's background shows the background class (Eq. 8)."""
+
+    fb_only = True
 
     def per_video(self, outputs: Outputs, batch: PackedBatch) -> Tensor:
         return -outputs['fb_logits'][:, :, 1].log_softmax(dim=2)[..., 0].sum(dim=1)
