@@ -12,6 +12,7 @@ import torch
 from .. import extraction
 from ..datasets import as_tensor
 from ..decoding import Decoder, SnippetScores
+from ..devices import choose_device
 from ..engine.allocator import reuse_freed_memory
 from ..errors import InputError
 from ..formats import Localization, Video
@@ -141,10 +142,7 @@ def init_localizer(checkpoint: str | Path, device: str | torch.device | None = N
     """Load a checkpoint, or a work folder's last one, onto a GPU if there is one."""
     model, decoder, settings = restore(checkpoint)
     reuse_freed_memory()
-    try:
-        model.to(device or ('cuda' if torch.cuda.is_available() else 'cpu'))
-    except (RuntimeError, AssertionError) as error:
-        raise InputError(f'cannot use the device {device}: {error}') from error
+    model.to(choose_device(device))
     grid = TimeGrid.from_dict(settings['time_grid'])
     return Localizer(model, decoder, grid, settings['extractor'], bool(settings['simulated']))
 

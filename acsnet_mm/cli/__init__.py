@@ -39,7 +39,7 @@ def _set_up_process() -> None:
     # one of the cores, that makes training 4 to 40 times slower.
     if 'OMP_WAIT_POLICY' not in os.environ:
         os.environ.setdefault('GOMP_SPINCOUNT', '500')
-    # Importing torch makes half a million lasting objects, which the collector would walk again
+    # Importing torch makes very many lasting objects, which the collector would walk again
     # and again, and once more at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

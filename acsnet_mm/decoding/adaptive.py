@@ -98,13 +98,13 @@ class AdaptiveDecoder(Decoder):
 
     def decode(self, scores: SnippetScores, labels: np.ndarray) -> Proposals:
         scales = self._time_scales(scores)
-        found = [(np.zeros((0, 2)), np.zeros(0, int), np.zeros(0))]
+        found = []
         for label in labels.tolist():
             evidence = scores.evidence[:, label].astype(np.float64)
             segments, score = self._decode_class(evidence, float(scales[label]))
             score = np.tanh(score * float(scores.video[label]) ** self.class_power)
-            found.append((segments, np.full(len(score), label), score))
-        proposals = Proposals(*map(np.concatenate, zip(*found, strict=True)))
+            found.append(Proposals(segments, np.full(len(score), label), score))
+        proposals = Proposals.concatenate(found)
         return proposals.select(np.argsort(-proposals.scores, kind='stable'))
 
     def actionness(self, scores: SnippetScores) -> np.ndarray:

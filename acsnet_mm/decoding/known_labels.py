@@ -1,10 +1,11 @@
 """Decoding a video whose labels are known into segments that another model can learn from."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
+from ..temporal.smoothing import smooth
 from .base import Decoder
 from .scores import Proposals, SnippetScores
 
@@ -14,10 +15,8 @@ SMOOTHING = 0.125
 
 def smoothed(scores: SnippetScores, sigma: float) -> SnippetScores:
     """The prediction with each curve under a Gaussian of ``sigma`` snippets; extras stay."""
-    if sigma < 0.1:  # it would not reach the next snippet
-        return scores
-    curves = {
-        name: gaussian_filter1d(value, sigma, axis=0, mode='nearest')
+    curves: dict[str, Any] = {
+        name: smooth(value, sigma)
         for name, value in vars(scores).items()
         if isinstance(value, np.ndarray) and name != 'video'
     }
@@ -30,13 +29,9 @@ def decode_known(
     """Each label's clean list, in order of time. A label keeps at least its best event."""
     ranked = decoder.decode(scores, labels)
     cutoff = decoder.cutoff if cutoff is None else cutoff
-    parts = [ranked.select(np.zeros(0, int))]
+    parts = []
     for label in np.unique(ranked.labels):
         own = ranked.select(ranked.labels == label)
         parts.append(decoder.clean(own, min(cutoff, own.scores.max())))
-    found = Proposals(
-        np.concatenate([part.segments for part in parts]),
-        np.concatenate([part.labels for part in parts]),
-        np.concatenate([part.scores for part in parts]),
-    )
+    found = Proposals.concatenate(parts)
     return found.select(np.argsort(found.segments[:, 0], kind='stable'))

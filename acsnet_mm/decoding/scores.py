@@ -72,6 +72,15 @@ class Proposals:
     labels: np.ndarray
     scores: np.ndarray
 
+    @classmethod
+    def concatenate(cls, parts: Sequence['Proposals']) -> 'Proposals':
+        """The proposals of all the parts, of which there may be none."""
+        return cls(
+            np.concatenate([np.zeros((0, 2)), *(part.segments for part in parts)]),
+            np.concatenate([np.zeros(0, int), *(part.labels for part in parts)]),
+            np.concatenate([np.zeros(0), *(part.scores for part in parts)]),
+        )
+
     def select(self, which: np.ndarray) -> 'Proposals':
         """The proposals at the given indices, or under the given mask."""
         return Proposals(self.segments[which], self.labels[which], self.scores[which])

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
+from ..devices import choose_device
 from ..errors import InputError
 from ..formats.features import STREAMS
 from ..temporal import TimeGrid
@@ -74,12 +75,7 @@ def build_extractor(
         settings: From :func:`~.settings.make_settings`, a ``gt.json`` or a checkpoint.
     """
     check_settings(settings)
-    try:
-        device = torch.empty(
-            0, device=device or ('cuda' if torch.cuda.is_available() else 'cpu')
-        ).device
-    except (RuntimeError, AssertionError) as error:
-        raise InputError(f'cannot use the device {device}: {error}') from error
+    device = choose_device(device)
     streams = {name: _build_stream(settings[name], device) for name in STREAMS}
     complete = {name: settings[name] | stream.settings for name, stream in streams.items()}
     return Extractor(settings | complete, streams)
