@@ -4,28 +4,17 @@ import errno
 import os
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
 from ..errors import InputError, listing
 from ..formats import VIDEO_EXTENSIONS, match_names, strip_extension
+from ..formats.folders import walk
 
 VIDEO_SUFFIXES = VIDEO_EXTENSIONS
 #: In a data root, ``a.mp4.npy`` would pass for features of the video ``a``.
 _FEATURE_ENDING = re.compile(rf'({"|".join(map(re.escape, VIDEO_SUFFIXES))})+$')
-
-
-def _walk(root: Path) -> Iterator[Path]:
-    visited = set()
-    for folder, subfolders, names in os.walk(root, followlinks=True):
-        visited.add(os.path.realpath(folder))
-        subfolders[:] = sorted(
-            name
-            for name in subfolders
-            if name[0] != '.' and os.path.realpath(Path(folder, name)) not in visited
-        )
-        yield from (Path(folder, name) for name in sorted(names) if name[0] != '.')
 
 
 def find_files(
@@ -41,8 +30,8 @@ def find_files(
         if not given.exists():
             raise InputError(f'{given}: {os.strerror(errno.ENOENT)}')
         if given.is_dir():
-            files = [file for file in _walk(given) if file.suffix.lower() in suffixes]
-            root = given
+            files = [given / folder / name for folder, names in walk(given) for name in names]
+            files, root = [file for file in files if file.suffix.lower() in suffixes], given
         else:
             files, root = [given], given.parent
         for file in files:
@@ -72,9 +61,11 @@ def name_files(files: Mapping[Path, str]) -> dict[str, Path]:
     for group in (group for group in groups.values() if len(group) > 1):
         whole = [Path(os.path.abspath(file)) for file in group]
         roots = [w.parents[files[file].count('/')] for file, w in zip(group, whole, strict=True)]
-        stems = [w.relative_to(os.path.commonpath(roots)).with_suffix('').as_posix() for w in whole]
+        common = os.path.commonpath(roots)
+        stems = [w.relative_to(common).with_suffix('').as_posix() for w in whole]
+        counts = Counter(stems)
         for file, stem in zip(group, stems, strict=True):
-            names[file] = stem if stems.count(stem) == 1 else f'{stem}_{file.suffix[1:]}'
+            names[file] = stem if counts[stem] == 1 else f'{stem}_{file.suffix[1:]}'
     named, taken = {}, set()
     for file, name in names.items():
         name = _composed(name)

@@ -39,12 +39,6 @@ def read_text(path: Path) -> str:
         ) from None
 
 
-def nearby_files(folder: Path, pattern: str) -> list[Path]:
-    """The files of this name in a folder and up to two folders down, but not hidden ones."""
-    paths = (path for depth in range(3) for path in folder.glob('[!.]*/' * depth + pattern))
-    return sorted(path for path in paths if path.name[0] != '.' and path.is_file())
-
-
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """The number, from 1, and the stripped text of each line that is not blank or a comment."""
     for number, line in enumerate(text.split('\n'), 1):

@@ -10,8 +10,9 @@ import numpy as np
 
 from ..errors import InputError
 from .database import Document
+from .folders import nearby_files
 from .records import Detections, Events
-from .text import located, nearby_files, numbered_lines, read_text, to_number, to_segment
+from .text import located, numbered_lines, read_text, to_number, to_segment
 
 #: The 20 detection classes, by the index in UCF101 with which detection files name them.
 CLASSES = {

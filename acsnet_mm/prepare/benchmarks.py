@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..errors import InputError, listing
 from ..formats import GroundTruth, read_ambiguous, read_ground_truth
+from ..formats.features import FeatureIndex
 from ..formats.thumos import class_files
 
 #: Two are wrongly annotated and one has only Ambiguous segments, so downloads often lack them.
@@ -32,9 +33,9 @@ def read_thumos14(annotations: Path, folder: Path) -> GroundTruth:
         for name, segments in read_ambiguous(folder).items():
             if name in videos:
                 videos[name] = replace(videos[name], ambiguous=segments)
-    files = (path for path in folder.rglob('video_test_*') if path.suffix in ('.npy', '.csv'))
-    features = {path.name.partition('.')[0] for path in files}
-    absent = [name for name in DISPUTED if features and name in videos and name not in features]
+    index = FeatureIndex(folder)
+    has_features = any(name in index for name in videos if name.startswith('video_test_'))
+    absent = [name for name in DISPUTED if has_features and name in videos and name not in index]
     if absent:
         logging.getLogger('acsnet_mm').warning(
             f'leaving out {listing(absent)}: their annotations are disputed, and {folder} has no '

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError, listing
+from ..formats.folders import nearby_files
 from ..formats.sheet import read_sheet_table
-from ..formats.text import nearby_files
 from ..formats.thumos import class_files
 
 

@@ -12,8 +12,8 @@ import orjson
 from ..errors import InputError, listing
 from ..formats import GroundTruth, read_ground_truth, read_sheet, strip_extension, write_json
 from ..formats.database import Document, to_document
+from ..formats.folders import nearby_files
 from ..formats.json_files import dumps
-from ..formats.text import nearby_files
 from ..temporal import TimeGrid
 from .benchmarks import read_benchmark, read_thumos14
 from .finding import find_annotations, only

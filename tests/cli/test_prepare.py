@@ -87,7 +87,8 @@ def test_a_users_gt_json_is_never_replaced(tmp_path, capsys, change):
     assert (tmp_path / 'gt.json').read_text() == theirs[change]
 
 
-def test_thumos14_leaves_out_only_disputed_videos_without_features(tmp_path):
+@pytest.mark.parametrize('ending', ['.npy', '_rgb.npy'])
+def test_thumos14_leaves_out_only_disputed_videos_without_features(tmp_path, ending):
     write(
         tmp_path,
         {
@@ -96,7 +97,7 @@ def test_thumos14_leaves_out_only_disputed_videos_without_features(tmp_path):
                 f'video_test_{number:07}  3 4\n' for number in (4, 270, 1496)
             ),
             'labels/test/Ambiguous_test.txt': 'video_test_0000004  5 6\nvideo_test_0001292  5 6\n',
-            'features/test/video_test_0000270.npy': '',
+            f'features/test/video_test_0000270{ending}': '',
         },
     )
     assert prepare('thumos14', tmp_path) == 0

@@ -42,8 +42,39 @@ def test_every_layout_gives_the_same_streams(tmp_path, files):
     np.testing.assert_array_equal(VideoFeatures.open(stream_paths(first)).read(), (RGB, FLOW))
 
 
+@pytest.mark.parametrize(
+    'text',
+    [
+        'f0,f1\n0.5,1\n2,3\n',
+        '0.5,1\n2,3\n',
+        '\ufeff"0.5","1"\r\n"2","3"\r\n',
+        '# made by savetxt\n0.5,1\n2,3\n',
+        '0,1\n0.5,1\n2,3\n',
+        ',0,1\n0,0.5,1\n1,2,3\n',
+    ],
+)
+def test_a_csv_file_gives_its_snippets_with_or_without_a_header(tmp_path, text):
+    (tmp_path / 'clip.csv').write_bytes(text.encode())
+    assert np.hstack(read(tmp_path)).tolist() == [[0.5, 1], [2, 3]]
+
+
+@pytest.mark.parametrize(
+    ('files', 'links'),
+    [
+        ({'a/clip.npy': RGB, 'b/clip.npy': FLOW}, {'rgb': 'a', 'flow': 'b'}),
+        ({'i3d/rgb/clip.npy': RGB, 'i3d/flow/clip.npy': FLOW}, {'features': 'i3d'}),
+        ({'i3d/clip.npy': BOTH}, {'features': 'i3d', 'i3d/loop': '.'}),
+    ],
+)
+def test_linked_folders(tmp_path, files, links):
+    write(tmp_path, files)
+    for link, target in links.items():
+        (tmp_path / link).symlink_to(tmp_path / target)
+    np.testing.assert_array_equal(read(tmp_path), (RGB, FLOW))
+
+
 def test_similar_names_stay_apart(tmp_path):
-    names = ['clip', 'a/clip', 'b/a/clip', 'clip_flow', 'clip_rgb']
+    names = ['clip', 'a/clip', 'b/a/clip', 'a.ts/clip', 'clip_flow', 'clip_rgb']
     for i, name in enumerate(names):
         write(tmp_path, {f'rgb/{name}.npy': RGB + i, f'flow/{name}.npy': FLOW + i})
     for i, name in enumerate(names):
