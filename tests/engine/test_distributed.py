@@ -4,6 +4,7 @@ import sys
 import pytest
 import torch
 
+from acsnet_mm.simulation import make_timelines, write_simulated
 from tests.commands import finish, free_port, start, weights
 from tests.conftest import TINY_OPTIONS
 
@@ -28,6 +29,15 @@ def test_two_nodes_train_what_one_process_does(one_process, tiny_root, tmp_path)
     ]
     assert 'GPU number: 2' in ''.join([finish(node) for node in nodes])
     torch.testing.assert_close(weights(tmp_path), one_process, atol=2e-3, rtol=1e-2)
+
+
+def test_a_rank_with_no_video_to_fit_on_changes_nothing(train, tmp_path):
+    root = tmp_path / 'data'  # fewer snippets than one batch of the fit holds
+    write_simulated(make_timelines(train=8, test=2, classes=2, seconds=30), root, dim=16)
+    assert train(tmp_path / 'one', config='acsnet_plus', root=root) == 0
+    finish(start('dist_train.sh', 'acsnet_plus', 2, *two_ranks(root, tmp_path / 'two')))
+    one, two = weights(tmp_path / 'one'), weights(tmp_path / 'two')
+    torch.testing.assert_close(two, one, atol=2e-3, rtol=1e-2)
 
 
 def test_the_slurm_script_starts_one_job_of_two_tasks(one_process, tiny_root, tmp_path):

@@ -1,6 +1,6 @@
 from .action_context import ActionContextBranch
 from .base import Branch, Outputs
-from .fitted import FittedBranch
+from .fitted import FittedBranch, TrainingShare
 from .foreground_background import ForegroundBackgroundBranch
 from .prototypes import PrototypeBranch
 from .time_scale import TimeScaleBranch
@@ -14,5 +14,6 @@ __all__ = [
     'Outputs',
     'PrototypeBranch',
     'TimeScaleBranch',
+    'TrainingShare',
     'VideoClassifierBranch',
 ]

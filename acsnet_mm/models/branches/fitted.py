@@ -1,6 +1,7 @@
 """Branches that are solved in closed form once gradient descent is over."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -8,9 +9,21 @@ from torch import Tensor
 from ..packing import PackedBatch
 from .base import Branch, Outputs
 
-#: Starts a pass over the training videos: whole videos with their video-level labels, and what
-#: the branches before the one being fitted predict for them.
-TrainingPass = Callable[[], Iterator[tuple[PackedBatch, Outputs]]]
+
+@dataclass(frozen=True)
+class TrainingShare:
+    """The training videos that fall to one rank. A branch adds up its sums over the ranks.
+
+    Attributes:
+        total: The number of training videos of all ranks.
+        indices: This rank's, in the order in which they come.
+        read: Starts a pass over them: whole videos with their video-level labels, and what the
+            branches before the one being fitted predict for them.
+    """
+
+    total: int
+    indices: list[int]
+    read: Callable[[], Iterator[tuple[PackedBatch, Outputs]]]
 
 
 class FittedBranch(Branch):
@@ -22,8 +35,8 @@ class FittedBranch(Branch):
         super().__init__(num_classes, in_channels, alpha)
         self.register_buffer('fitted', torch.tensor(False))
 
-    def fit(self, videos: TrainingPass, count: int) -> None:
-        """Set the buffers from the ``count`` training videos."""
+    def fit(self, videos: TrainingShare) -> None:
+        """Set the buffers, to the same values on every rank."""
         raise NotImplementedError
 
     def apply_fit(self, batch: PackedBatch, outputs: Outputs) -> Outputs:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import torch
 from mmaction.registry import MODELS
+from mmengine.dist import all_reduce
 from torch import Tensor
 
 from ..packing import PackedBatch, Packing
 from .base import Outputs
-from .fitted import FittedBranch, TrainingPass
+from .fitted import FittedBranch, TrainingShare
 from .pseudo_labels import soft_pseudo_labels
 
 #: The covariance is estimated from about this many snippets, evenly spread.
@@ -74,24 +75,27 @@ class PrototypeBranch(FittedBranch):
         total = packing.pool(rest[:, None], values)[:, 0] + self.prior_snippets * prior
         return total / (packing.sum(rest)[:, None] + self.prior_snippets)
 
-    def _fit_background(self, videos: TrainingPass) -> int:
+    def _fit_background(self, videos: TrainingShare) -> int:
         """Set the training set's mean background, and return its number of snippets."""
         total, mass, snippets = torch.zeros_like(self.background), 1e-6, 0
-        for batch, outputs in videos():
+        for batch, outputs in videos.read():
             action = soft_pseudo_labels(outputs['evidence'], batch.present, batch.packing)
             rest = 1 - action.amax(dim=1)
             total += torch.cat([rest @ stream for stream in batch.streams])
             mass, snippets = mass + float(rest.sum()), snippets + len(rest)
-        self.background.copy_(total / mass)
-        return snippets
+        counts = torch.tensor([mass, snippets], dtype=torch.float64)
+        for sums in (total, counts):
+            all_reduce(sums)
+        self.background.copy_(total / float(counts[0]))
+        return int(counts[1])
 
-    def fit(self, videos: TrainingPass, count: int) -> None:
+    def fit(self, videos: TrainingShare) -> None:
         stride = max(self._fit_background(videos) // COVARIANCE_SNIPPETS, 1)
         scatter = self.filters.new_zeros(len(self.background), len(self.background))
         sums = torch.zeros_like(self.filters)
         # For each class, over its videos: the sums of w, w^2 and w |difference|^2.
         moments = self.filters.new_zeros(self.num_classes, 3)
-        for batch, outputs in videos():
+        for batch, outputs in videos.read():
             packing, features = batch.packing, torch.cat(batch.streams, dim=1)
             action = soft_pseudo_labels(outputs['evidence'], batch.present, packing)
             rest = 1 - action.amax(dim=1)
@@ -106,6 +110,8 @@ class PrototypeBranch(FittedBranch):
             sums.index_add_(0, label, w[:, None] * difference)
             spread = w * difference.square().sum(dim=1)
             moments.index_add_(0, label, torch.stack([w, w * w, spread], dim=1))
+        for part in (scatter, sums, moments):
+            all_reduce(part)
 
         w, w_squared, spread = moments.clamp(min=1e-12).T
         prototypes = sums / w[:, None]

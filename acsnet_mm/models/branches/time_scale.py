@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from mmaction.registry import MODELS
+from mmengine.dist import all_reduce
 from torch import Tensor
 
 from ...temporal import runs
 from ...temporal.smoothing import smooth
 from ..packing import PackedBatch
 from .base import Outputs
-from .fitted import FittedBranch, TrainingPass
+from .fitted import FittedBranch, TrainingShare
 
 #: The smoothings, in snippets, under which lengths are measured.
 SIGMAS = 0.6 * 2.5 ** np.arange(5)
@@ -57,14 +58,16 @@ class TimeScaleBranch(FittedBranch):
         self.prior_videos = prior_videos
         self.register_buffer('lengths', torch.ones(num_classes))
 
-    def fit(self, videos: TrainingPass, count: int) -> None:
+    def fit(self, videos: TrainingShare) -> None:
         logs, counts = np.zeros((self.num_classes, len(SIGMAS))), np.zeros((self.num_classes, 1))
-        for batch, outputs in videos():
+        for batch, outputs in videos.read():
             evidence = outputs['evidence'].clamp(min=0).cpu().split(batch.packing.lengths)
             for video, label in batch.present.nonzero().tolist():
                 if (curve := evidence[video][:, label].double().numpy()).max() > 1e-6:
                     logs[label] += log_lengths(curve)
                     counts[label] += 1
+        for sums in (logs, counts):
+            all_reduce(torch.from_numpy(sums))
         prior = self.prior_videos * logs.sum(axis=0) / max(counts.sum(), 1)
         for label, by_sigma in enumerate((logs + prior) / (counts + self.prior_videos)):
             log_length = by_sigma[0]

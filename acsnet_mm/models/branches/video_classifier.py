@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import torch
 import torch.nn.functional as F
 from mmaction.registry import MODELS
+from mmengine.dist import all_reduce
 from torch import Tensor
 
 from ..packing import PackedBatch
 from .base import Outputs
-from .fitted import FittedBranch, TrainingPass
+from .fitted import FittedBranch, TrainingShare
 
 #: Bounds the fit's memory: beyond this many numbers in all descriptors, videos are left out.
 MAX_DESCRIPTOR_VALUES = 2**25
@@ -116,16 +117,18 @@ class VideoClassifierBranch(FittedBranch):
     def _normalise(self, descriptors: Tensor) -> Tensor:
         return F.normalize(descriptors.sub_(self.mean).div_(self.std), dim=1, out=descriptors)
 
-    def fit(self, videos: TrainingPass, count: int) -> None:
-        kept = min(count, max(MAX_DESCRIPTOR_VALUES // len(self.mean), 1000))
-        order = torch.randperm(count, generator=torch.Generator().manual_seed(0))
-        slots = order.clamp(max=kept).to(self.mean.device)  # the last row takes those left out
-        x = self.mean.new_empty(kept + 1, len(self.mean))
-        y = self.mean.new_empty(kept + 1, self.num_classes)
-        for batch, outputs in videos():
+    def fit(self, videos: TrainingShare) -> None:
+        kept = min(videos.total, max(MAX_DESCRIPTOR_VALUES // len(self.mean), 1000))
+        order = torch.randperm(videos.total, generator=torch.Generator().manual_seed(0))
+        slots = order[videos.indices].clamp(max=kept).to(self.mean.device)
+        x = self.mean.new_zeros(kept + 1, len(self.mean))  # the last row takes those left out
+        y = self.mean.new_zeros(kept + 1, self.num_classes)
+        for batch, outputs in videos.read():
             rows, slots = slots.tensor_split([len(batch.present)])
             x[rows], y[rows] = self._describe(batch, outputs), batch.present
         x, y = x[:kept], y[:kept]
+        for part in (x, y):
+            all_reduce(part)
 
         std = x.std(dim=0, correction=0)
         self.mean.copy_(x.mean(dim=0))
