@@ -14,6 +14,7 @@ from ..datasets import as_tensor
 from ..decoding import Decoder, SnippetScores
 from ..devices import choose_device
 from ..engine.allocator import reuse_freed_memory
+from ..engine.checkpoints import check_extractor
 from ..errors import InputError
 from ..formats import Localization, Video
 from ..formats.features import (
@@ -102,18 +103,6 @@ class Localizer:
             )
         return extraction.build_extractor(self.extractor, self.model.standardizer.mean.device)
 
-    def _refuse_other_extractors(self, source: Source) -> None:
-        if source.extractor is None:
-            return
-        reason: str | None = 'its training features were not made by "acsnet extract"'
-        if self.extractor is not None:
-            reason = extraction.difference(source.extractor, self.extractor)
-        if reason:
-            raise InputError(
-                f"{source.path}: these features come from another extractor than the model's: "
-                f'{reason}'
-            )
-
     def localize_file(
         self,
         source: Source,
@@ -127,7 +116,7 @@ class Localizer:
         if not source.path.exists():
             raise InputError(f'{source.path}: no such file or folder')
         if source.is_features:
-            self._refuse_other_extractors(source)
+            check_extractor(source.extractor, self.extractor, source.path)
             streams = VideoFeatures.open(stream_paths(source.path)).read(check=True)
             video = replace(video, duration=duration or video.duration, fps=fps or video.fps)
         else:

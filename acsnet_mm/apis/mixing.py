@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import extraction
 from ..datasets import as_tensor
 from ..datasets.boundary_dataset import played_duration
 from ..decoding import Proposals, SnippetScores
 from ..decoding.known_labels import SMOOTHING, decode_known, smoothed
 from ..decoding.rescoring import PROPOSAL_WEIGHT, rescore
+from ..engine.checkpoints import check_extractor
 from ..errors import InputError, listing
 from ..formats import (
     Detections,
@@ -47,9 +47,7 @@ class _DataRoot:
         self.gt = read_ground_truth(self.folder, times=False)
         self.grid = self.gt.grid or model.grid
         self.index = FeatureIndex(self.folder / feature_dir)
-        theirs, ours = self.gt.extractor, model.extractor
-        if theirs and ours and (reason := extraction.difference(theirs, ours)):
-            raise InputError(f"{folder}: its features' extractor is not the model's: {reason}")
+        check_extractor(self.gt.extractor, model.extractor, folder)
 
     def predict(self, videos: Sequence[Video]) -> Iterator[tuple[Video, SnippetScores]]:
         """Check all the videos' files and the time grid, and then run the model on each."""

@@ -4,7 +4,7 @@ import copy
 from pathlib import Path
 from typing import Any
 
-from mmaction.registry import DATASETS, RUNNERS
+from mmaction.registry import RUNNERS
 from mmengine import Config
 from mmengine.runner import Runner
 
@@ -68,7 +68,7 @@ def _without(cfg: Config, *keys: str) -> Config:
 def _can_score(runner: Runner) -> bool:
     """Check the held-out files before training, and say what will stop them being scored."""
     try:
-        DATASETS.build(runner.cfg.test_dataloader.dataset).full_init()
+        runner.test_dataloader  # noqa: B018 (builds the test set)
     except NoHeldOutVideos as reason:
         runner.logger.info(f'{reason}: the model will be trained, but not scored')
     except InputError as reason:

@@ -8,12 +8,12 @@ example:
 """
 
 import argparse
-from collections.abc import Iterable
 from pathlib import Path
 
 from ..decoding.fusion import FUSION_IOU, FUSION_SIGMA, fuse_detections
 from ..errors import InputError
-from ..formats import Detections, read_detections, write_detections
+from ..formats import read_detections
+from .files import check_outputs, input_file, save
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,29 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def input_file(path: str, *names: str) -> Path:
-    """The file itself or, in a work folder, the first of these names that is there."""
-    given = Path(path).expanduser()
-    if not given.is_dir():
-        return given
-    return next((given / name for name in names if (given / name).exists()), given / names[-1])
-
-
-def check_output(out: Path, inputs: Iterable[Path]) -> None:
-    """Refuse, before the work, an output that cannot be written or would destroy an input."""
-    if out.is_dir() or out.resolve() in {path.resolve() for path in inputs}:
-        raise InputError(f'{out} is a folder or an input: choose another name for --out')
-
-
-def save(out: Path, found: Detections, **extras: bool) -> None:
-    """Write the detections, and say how many there are."""
-    write_detections(out, found, **extras)
-    print(f'{out}: {sum(map(len, found.values())):,} detections in {len(found):,} videos')
-
-
 def run(args: argparse.Namespace) -> None:
     paths = [input_file(path, 'detections.json') for path in args.inputs]
-    check_output(args.out, paths)
+    check_outputs([args.out], paths)
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError('a file is given twice; to make it count more, use --weights')
     models = {str(path): read_detections(path) for path in paths}

@@ -26,6 +26,7 @@ from ..extraction.sources import match_rows
 from ..formats import Localization, read_ground_truth, write_detections
 from ..progress import progress
 from ..report.text import format_table, write_csv, write_webvtt
+from .files import check_outputs, check_writable
 
 if TYPE_CHECKING:
     from ..apis.sources import Source
@@ -85,18 +86,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add('--fps', type=_above(0), help="the video's frame rate, if the time grid follows it")
 
 
-def _check_outputs(args: argparse.Namespace, sources: Sequence['Source']) -> None:
-    """Refuse, before the long work, an output that cannot be written or would destroy an input."""
-    inputs = {Path(path).resolve() for path in (*(s.path for s in sources), args.truth) if path}
-    for path in filter(None, [*args.out, args.report, args.figure]):
-        if path.is_dir() or path.resolve() in inputs or (path.name == 'gt.json' and path.exists()):
-            raise InputError(f'{path} is a folder or an input: choose another name for the output')
-        path.parent.mkdir(parents=True, exist_ok=True)
-    if args.clips:
-        extraction.require_video_extra()
-        args.clips.mkdir(parents=True, exist_ok=True)
-
-
 def _with_truth(sources: Sequence['Source'], path: str) -> list['Source']:
     rows = read_ground_truth(path).videos
     files = {s.video.name: Path(s.video.source or s.video.name) for s in sources}
@@ -138,7 +127,11 @@ def run(args: argparse.Namespace) -> int:
     sources = find_sources(
         args.inputs, model.extractor is not None, bool(args.report or args.figure)
     )
-    _check_outputs(args, sources)
+    inputs = [*(source.path for source in sources), args.truth]
+    check_outputs(filter(None, [*args.out, args.report, args.figure]), filter(None, inputs))
+    if args.clips:
+        extraction.require_video_extra()
+        check_writable(args.clips)
     if args.truth:
         sources = _with_truth(sources, args.truth)
     if not any(source.is_features for source in sources):

@@ -17,6 +17,7 @@ from pathlib import Path
 from ..decoding.known_labels import SMOOTHING
 from ..errors import InputError
 from ..formats import Video, read_ground_truth, select_subset, split_subsets
+from .files import check_writable
 from .rescore import add_model_arguments
 
 
@@ -68,6 +69,7 @@ def run(args: argparse.Namespace) -> None:
     root = Path(args.data_root).expanduser()
     held_out = _held_out(root, args.subset) if args.copy_held_out else []
     model = init_localizer(args.checkpoint, args.device)
+    check_writable(args.out)
     pseudo = pseudo_label(
         model, root, args.subset, args.threshold, args.smoothing, args.feature_dir
     )

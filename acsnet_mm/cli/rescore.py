@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..decoding.rescoring import PROPOSAL_WEIGHT
 from ..formats import read_detections
-from .fuse import check_output, input_file, save
+from .files import check_outputs, input_file, save
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
     from ..apis import init_localizer, rescore_proposals
 
     path = input_file(args.proposals, 'proposals.json', 'detections.json')
-    check_output(args.out, [path, Path(args.checkpoint), Path(args.data_root, 'gt.json')])
+    check_outputs([args.out], [path, args.checkpoint])
     proposals = read_detections(path)
     model = init_localizer(args.checkpoint, args.device)
     found = rescore_proposals(

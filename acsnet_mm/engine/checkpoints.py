@@ -11,6 +11,7 @@ from torch import Tensor
 
 from ..compat import load_checkpoint
 from ..errors import InputError
+from ..extraction import difference
 from ..models import ACSNet
 
 FORMAT_VERSION = 1
@@ -84,6 +85,17 @@ def inference_settings(checkpoint: dict, path: str | Path) -> dict[str, Any]:
             f'format {FORMAT_VERSION}; upgrade acsnet_mm'
         )
     return settings
+
+
+def check_extractor(found: dict | None, trained_on: dict | None, origin: object) -> None:
+    """Refuse features that are recorded as coming from another extractor than a model's."""
+    if found is None:
+        return
+    unknown = 'its training features were not made by "acsnet extract"'
+    if reason := difference(found, trained_on) if trained_on else unknown:
+        raise InputError(
+            f"{origin}: these features come from another extractor than the model's: {reason}"
+        )
 
 
 def read_checkpoint(path: str | Path) -> tuple[dict[str, Tensor], dict[str, Any]]:

@@ -21,7 +21,6 @@ from mmengine.runner.checkpoint import weights_to_cpu
 from torch import nn
 
 from ..errors import InputError, listing
-from ..extraction import difference
 from ..formats import atomic_write
 from ..metrics import LocalizationMetric
 from ..models import ACSNet
@@ -29,6 +28,7 @@ from .allocator import reuse_freed_memory
 from .checkpoint_hook import set_aside
 from .checkpoints import (
     LAST_CHECKPOINT,
+    check_extractor,
     describe_model,
     find_checkpoint,
     inference_settings,
@@ -165,10 +165,8 @@ class ACSNetRunner(Runner):
             raise InputError(f'{filename} was trained with another config: {differing} differ')
         model.classes = settings['classes']
         dataset = (self.train_dataloader if self.resumed_from else self.test_dataloader).dataset
-        if (extractor := getattr(dataset, 'extractor', None)) and (
-            reason := difference(extractor, settings['extractor'])
-        ):
-            raise InputError(f'{filename} was trained on features of another extractor: {reason}')
+        if hasattr(dataset, 'extractor'):
+            check_extractor(dataset.extractor, settings['extractor'], dataset.data_root)
 
     @master_only
     def save_checkpoint(

@@ -105,6 +105,24 @@ def test_features_of_another_extractor_are_refused(own, trained, tmp_path, capsy
     assert capsys.readouterr().err.count('cannot read videos') == 1
 
 
+@pytest.mark.parametrize('command', ['predict', 'test', 'pseudo-label'])
+def test_a_model_of_unknown_features_refuses_extracted_ones(
+    command, own, trained, own_root, tmp_path, capsys
+):
+    gt = json.loads((own_root / 'gt.json').read_text())
+    gt['extractor'] = read_ground_truth(own / 'data').extractor
+    (own_root / 'gt.json').write_text(json.dumps(gt))
+    data, out = ('--data-root', own_root), tmp_path / 'out'
+    tiny = '--cfg-options', *TINY_OPTIONS
+    arguments = {
+        'predict': (trained, own_root / 'features/test'),
+        'test': ('acsnet_i3d_thumos', trained, *data, '--work-dir', out, *tiny),
+        'pseudo-label': (trained, *data, '--out', out),
+    }[command]
+    assert acsnet(command, *arguments) == 1
+    assert "another extractor than the model's" in capsys.readouterr().err
+
+
 def test_an_output_never_replaces_an_input(own, tmp_path, capsys):
     data = shutil.copytree(own / 'data', tmp_path / 'data')
     sheet = shutil.copy(own / 'labels.csv', tmp_path)
