@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import InputError, listing
-from ..formats import Video
+from ..formats import Video, label_key
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,13 @@ def video_accuracy(
     missing = [video.name for video in videos if not class_scores.get(video.name)]
     if missing:
         raise InputError(f'there are no class scores for {listing(missing)}')
-    rows = [(class_scores[video.name], video.labels or ()) for video in videos]
+    rows = [
+        (
+            {label_key(name): score for name, score in class_scores[video.name].items()},
+            [label_key(name) for name in video.labels or ()],
+        )
+        for video in videos
+    ]
     right = [max(row, key=row.__getitem__) in labels for row, labels in rows if labels]
     ap = [
         _ranking_ap(

@@ -59,9 +59,11 @@ def _flatten(events: Sequence[Events], videos: Iterable[int], index: dict[str, i
     )
 
 
-def _match_labels(labels: Iterable[str], classes: Sequence[str]) -> dict[str, str]:
+def _match_labels(
+    labels: Iterable[str], classes: Sequence[str], known: Sequence[str]
+) -> dict[str, str]:
     """The class that each label means: in any letter case, or as a THUMOS14 class index."""
-    exact, by_key = set(classes), {label_key(name): name for name in classes}
+    exact, by_key = set(classes), {label_key(name): name for name in [*known, *classes]}
     matches = {x: x if x in exact else by_key.get(label_key(x)) for x in labels}
     # Indices from 0 to 19 or 1 to 20 are some other numbering, in which 7 is another class.
     numbers = {int(x) for x in matches if x.isascii() and x.isdigit() and len(x) < 9}
@@ -99,7 +101,7 @@ def align(videos: Sequence[Video], detections: Detections, known: Sequence[str] 
     detections = {name: events for name, events in detections.items() if len(events)}
     counts = Counter(chain.from_iterable(events.labels for events in detections.values()))
     names = match_names(detections, video_index)
-    labels = _match_labels(counts, [*known, *classes])
+    labels = _match_labels(counts, classes, known)
     if detections and not names:
         raise _mismatch('video', detections, video_index)
     if detections and classes and not labels:

@@ -53,12 +53,12 @@ def bootstrap_map(
     sample. A class without an instance in a sample is left out of its mean, and a sample without
     any instance is drawn again.
     """
-    from tqdm import tqdm  # takes longer to import than a whole evaluation without it
+    from ..progress import progress  # tqdm takes longer to import than a whole evaluation
 
     generator = np.random.default_rng(seed)
     copies = np.ones(max(videos, verdicts.found.video.max(initial=0) + 1), np.int64)
     scores = []
-    for _ in tqdm(range(samples), 'bootstrap', delay=2, leave=False, disable=None):
+    for _ in progress(range(samples), 'bootstrap', leave=False):
         ap: dict[int, list[float]] = {}
         while not ap:
             copies[:videos] = np.bincount(generator.integers(videos, size=videos), minlength=videos)

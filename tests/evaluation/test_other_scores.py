@@ -75,3 +75,13 @@ def test_video_accuracy():
     result = video_accuracy([Video(name, labels=x) for name, x in labels.items()], scores)
     assert (result.top1, result.num_videos) == (pytest.approx(2 / 3), 4)
     assert result.mAP == pytest.approx(((1 + 2 / 4) / 2 + 2 / 4) / 2)
+
+
+def test_classes_match_in_any_letter_case():
+    videos = [
+        Video(name, labels=(name,), events=events([name], [0, 1])) for name in ('Jump', 'Run')
+    ]
+    found = {video.name: events([video.name.lower()], [0, 1]) for video in videos}
+    assert event_scores(videos, found).f1 == 1
+    result = video_accuracy(videos, {'Jump': dict(jump=1, run=0), 'Run': dict(jump=0, run=1)})
+    assert (result.top1, result.mAP) == (1, 1)

@@ -153,6 +153,11 @@ def test_unknown_detections_are_counted_and_spellings_matched():
     assert evaluate(DIVING, found, [0.5], classes=['Golf']).unknown_labels == {}
 
 
+def test_a_models_own_spelling_of_a_class_still_scores():
+    found = {'a': events(('diving', 0, 1), ('baseball pitch', 2, 3))}
+    assert evaluate(DIVING, found, classes=['diving', 'baseball pitch']).average_mAP == 1
+
+
 def test_thumos14_indices_are_not_confused_with_another_numbering():
     assert evaluate(DIVING, {'a': events(('26', 0, 1), ('7', 2, 3))}).average_mAP == 1
     with pytest.raises(InputError, match='no detection has a label'):
