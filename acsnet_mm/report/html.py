@@ -10,6 +10,7 @@ from urllib.parse import quote
 import jinja2
 import numpy as np
 
+from ..errors import InputError
 from ..formats import Events, Localization, atomic_write
 from .style import CURVE_COLOURS, class_colours
 
@@ -35,12 +36,25 @@ def _link(source: Path | None, report: Path) -> str | None:
     return quote(os.fsencode(Path(os.path.relpath(source, report.parent)).as_posix()))
 
 
+def _origin(source: Path) -> float:
+    """The video file's own timestamp at second 0, which a browser cannot be asked for."""
+    try:
+        from ..extraction.video import open_video
+
+        with open_video(source) as video:
+            return video.origin
+    except (ImportError, InputError):  # no video extra, or the file is not the video any more
+        return 0
+
+
 def _video_data(video: Localization, classes: dict[str, int], report: Path) -> dict[str, Any]:
     likely = sorted(video.class_scores.items(), key=lambda item: -item[1])[:3]
+    link = _link(video.source, report)
     return {
         'name': video.name,
         'duration': float(video.duration),
-        'link': _link(video.source, report),
+        'link': link,
+        'origin': _origin(video.source) if video.source and link else 0,
         'events': _rows(video.events, classes),
         'truth': None if video.truth is None else _rows(video.truth, classes),
         'centres': video.times[[0, -1]].tolist(),  # snippets are evenly spaced between the two

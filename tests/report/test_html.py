@@ -52,14 +52,16 @@ def click_at(track, share):
     track.click(position=dict(x=share * track.bounding_box()['width'], y=5))
 
 
-@pytest.mark.parametrize(('name', 'start'), [('é #1?%.mp4', 0), ('a.mp4', 1), ('a.webm', 7)])
+@pytest.mark.parametrize(
+    ('name', 'start'), [('é #1?%.mp4', 0), ('a.mp4', 7), ('a.webm', 7), ('a.mkv', 7)]
+)
 def test_clicks_seek_the_player(show, localization, tmp_path, name, start):
     source = write_video(tmp_path / name, 5.5, start=start)
     page = show(localization('v', ROWS, 5.5, source=source))
 
     def second_on_screen():
         page.wait_for_function(
-            '() => firstFrame !== null && !player.seeking && player.readyState > 1'
+            '() => offset !== null && !goal && !player.seeking && player.readyState > 1'
         )
         return (page.evaluate(GREY) - 20) / LEVELS_A_SECOND
 

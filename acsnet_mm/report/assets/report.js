@@ -9,11 +9,14 @@ const timeline = new Timeline(data.curves, seek);
 const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 let current = null;
 let tableRows = PAGE;
-let firstFrame = null;  // the player's time at the first frame, once known: not 0 in every file
+let offset = null;  // the player's time at second 0, once known: not 0 in every file
+let goal = 0;  // the second that a seek has yet to reach
 
 function seek(time) {
   timeline.setTime(time);
-  if (firstFrame !== null) player.currentTime = firstFrame + time;
+  if (offset === null) return;
+  goal = offset + time > player.duration ? time : 0;
+  player.currentTime = offset + time;
 }
 
 function drawTable() {
@@ -49,7 +52,8 @@ function choose(video) {
     $('unplayable').hidden = true;
     if (video.link) player.src = video.link;
     else player.removeAttribute('src');
-    firstFrame = null;
+    offset = null;
+    goal = 0;
     player.load();
   }
   tableRows = PAGE;
@@ -112,16 +116,15 @@ $('order').onchange = drawTable;
 $('more').onclick = () => { tableRows += PAGE; drawTable(); };
 player.onloadedmetadata = () => {
   $('unplayable').hidden = player.videoWidth > 0;
-  player.currentTime = 0;  // lands on the first frame
+  // Firefox counts from the file's start; the others keep its timestamps.
+  offset = navigator.userAgent.includes('Firefox') ? 0 : current.origin;
+  seek(timeline.time);
 };
-player.onseeked = () => {
-  if (firstFrame !== null) return;
-  firstFrame = player.currentTime;
-  if (timeline.time) seek(timeline.time);
-};
+// Chromium stops a seek at the file's length, which it extends as it reads later timestamps.
+player.ondurationchange = () => { if (goal) seek(goal); };
 player.ontimeupdate = () => {
-  if (firstFrame === null) return;
-  timeline.setTime(clamp(player.currentTime - firstFrame, 0, current.duration));
+  if (offset === null) return;
+  timeline.setTime(clamp(player.currentTime - offset, 0, current.duration));
 };
 player.onerror = () => { $('unplayable').hidden = false; };
 applyFilters();
