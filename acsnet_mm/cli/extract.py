@@ -1,6 +1,7 @@
 """Turn videos and a label sheet into a data root that "acsnet train" reads.
 
 Run it again after adding videos or editing the sheet: finished videos are skipped.
+Without any of the extractor's options, the data root keeps its extractor.
 
 examples:
   acsnet extract videos/ --labels labels.csv --out data/
@@ -35,7 +36,8 @@ def run(args: argparse.Namespace) -> None:
     require_video_extra()
     from ..extraction.dataset import extract_data_root
 
-    settings = make_settings(args.rgb, args.flow, args.fps, args.stride)
+    options = args.rgb, args.flow, args.fps, args.stride
+    settings = make_settings(*options) if any(x is not None for x in options) else None
     outcome = extract_data_root(args.inputs, args.out, settings, args.labels, args.device)
     print(f'{args.out}: {len(outcome.extracted)} extracted, {len(outcome.skipped)} up to date')
     if outcome.failed:

@@ -18,7 +18,7 @@ from ..formats.text import located
 from ..progress import progress
 from .extractor import Extractor, build_extractor, extract_video
 from .records import Record, read_record, stamp_of, write_features, write_record
-from .settings import difference, grid_of
+from .settings import difference, grid_of, make_settings
 from .sources import as_text, find_files, match_rows, name_files
 
 logger = logging.getLogger('acsnet_mm')
@@ -81,9 +81,15 @@ def _bring_up_to_date(features: Path, name: str, file: Path, extractor: Extracto
 
 def _from_other_inputs(earlier: GroundTruth, inputs: Sequence[str | Path]) -> dict[str, Path]:
     """The videos that earlier runs took from files or folders which this run does not read."""
-    read = [os.path.abspath(given) for given in inputs]
+    read = {Path(os.path.abspath(given)) for given in inputs}
     sources = {name: Path(video.source) for name, video in earlier.videos.items() if video.source}
-    return {name: file for name, file in sources.items() if not any(map(file.is_relative_to, read))}
+    return {name: file for name, file in sources.items() if read.isdisjoint([file, *file.parents])}
+
+
+def _outdated(out: Path, names: Iterable[str], settings: dict[str, Any]) -> dict[str, Path]:
+    """Those of these videos whose features other settings made."""
+    records = (read_record(out / 'features', name) for name in names)
+    return {r.name: Path(r.source) for r in records if r and difference(r.extractor, settings)}
 
 
 def _write_index(out: Path, videos: Iterable[Video], settings: dict[str, Any]) -> None:
@@ -101,7 +107,7 @@ def _write_index(out: Path, videos: Iterable[Video], settings: dict[str, Any]) -
 def extract_data_root(
     inputs: Sequence[str | Path],
     out: Path,
-    settings: dict[str, Any],
+    settings: dict[str, Any] | None = None,
     labels: Path | None = None,
     device: str | None = None,
 ) -> Outcome:
@@ -111,6 +117,7 @@ def extract_data_root(
 
     Args:
         inputs: Video files, and folders of them.
+        settings: The extractor's. By default those that ``out`` was made with, if any.
         labels: A label sheet or an annotation file. Without one, ``out`` keeps its labels.
     """
     files = name_files(find_files(inputs))
@@ -126,12 +133,13 @@ def extract_data_root(
         videos |= {name: Video(name) for name in unlisted} | listed
     out.mkdir(parents=True, exist_ok=True)
 
-    extractor = build_extractor(settings, device)
+    extractor = build_extractor(settings or earlier.extractor or make_settings(), device)
     if earlier.extractor and (reason := difference(extractor.settings, earlier.extractor)):
         # Until it is written anew, gt.json would describe a mixture of two kinds of features.
         with suppress(FileNotFoundError):
             (out / 'gt.json').replace(out / _SET_ASIDE)
         logger.warning(f'{out}: {reason}, so every video has to be extracted again')
+    files = _outdated(out, others, extractor.settings) | files
     outcome = Outcome()
     try:
         for name, file in progress(files.items(), 'extracting', unit='video'):

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from tqdm import tqdm
 
 from ..devices import choose_device
 from ..errors import InputError
 from ..formats.features import STREAMS
+from ..progress import progress
 from ..temporal import TimeGrid
 from . import huggingface, motion, recognizer  # noqa: F401 (they register themselves)
 from .registry import EXTRACTORS, StreamExtractor
@@ -21,11 +21,7 @@ from .settings import check_settings, grid_of
 from .video import open_video
 
 _BATCH_FRAMES = 128
-_PROGRESS: dict[str, Any] = {
-    'bar_format': '{l_bar}{bar}| {n:.0f} s of video [{elapsed}<{remaining}]',
-    'leave': False,
-    'delay': 5,
-}
+_BAR = '{l_bar}{bar}| {n:.0f} s of video [{elapsed}<{remaining}]'
 
 
 @dataclass(frozen=True)
@@ -92,17 +88,16 @@ def extract_video(path: str | Path, extractor: Extractor) -> Extraction:
     with (
         open_video(path) as video,
         ThreadPoolExecutor(len(STREAMS)) as pool,
-        tqdm(
-            desc=Path(path).name[:40], total=video.duration + stride / fps, **_PROGRESS
-        ) as progress,
+        progress(None, Path(path).name[:40], bar_format=_BAR, leave=False, delay=5) as bar,
     ):
+        bar.total = video.duration + stride / fps
         snippets = video.snippets(fps, stride)
         running: list[Future] = []
         while True:  # the next batch is decoded while both streams work on this one
             batch = list(itertools.islice(snippets, max(_BATCH_FRAMES // stride, 1)))
             if running:
                 batches.append([job.result().astype(np.float16) for job in running])
-                progress.update(len(batches[-1][0]) * stride / fps)
+                bar.update(len(batches[-1][0]) * stride / fps)
             if not batch:
                 break
             running = [pool.submit(extractor.streams[name], batch) for name in STREAMS]

@@ -111,6 +111,23 @@ def test_a_second_folder_is_added_and_overwrites_nothing(extract, tmp_path):
     assert (tmp_path / 'data/features/rgb/été.npy').read_bytes() == before
 
 
+def test_a_sheet_in_which_nothing_happens_labels_its_videos(extract, tmp_path):
+    extract('videos', '--labels', 'labels.csv')
+    write_video(tmp_path / 'more/quiet.mp4', 0.2)
+    (tmp_path / 'quiet.csv').write_text('video,labels\nquiet.mp4,\n')
+    extract('more', '--labels', 'quiet.csv')
+    assert labels() == {'day 1/été': ('jump',), 'day 2/été': (), 'quiet': ()}
+
+
+def test_new_settings_reach_every_folder_and_are_kept(extract, tmp_path, capsys):
+    extract('videos', '--labels', 'labels.csv')
+    write_video(tmp_path / 'more/new.mp4', 0.2)
+    assert '3 extracted' in extract('more', '--stride', 4)[1]
+    assert labels() == {'day 1/été': ('jump',), 'day 2/été': (), 'new': None}
+    assert main(['extract', 'videos', 'more', '--out', 'data']) == 0
+    assert '0 extracted, 3 up to date' in capsys.readouterr().out
+
+
 def test_refusals(extract, tmp_path, monkeypatch):
     (tmp_path / 'other.csv').write_text('video,labels\nunknown.mp4,jump\n')
     (tmp_path / 'empty').mkdir()
