@@ -1,5 +1,6 @@
 """Cutting each event to a file of its own."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,20 @@ _TICK = Fraction(1, 90_000)
 _SOUND_RATE = 48_000
 
 
-def _copy_pictures(video: VideoFile, output: Any, stream: Any, start: float, end: float) -> None:
+def _on_screen(video: VideoFile, start: float, end: float) -> Iterator[tuple[av.VideoFrame, float]]:
+    """The frames shown in this time, or else the last one, and the second at which each appears."""
     video.seek(start)
     for frame, since, until in video.frames():
-        if until <= start and until < video.duration:
-            continue
+        if until > start:
+            yield frame, since
+        if until >= end:
+            break
+    if until <= start:
+        yield frame, since
+
+
+def _copy_pictures(video: VideoFile, output: Any, stream: Any, start: float, end: float) -> None:
+    for frame, since in _on_screen(video, start, end):
         width, height = (2 * -(-round(x) // 2) for x in (video.display_width(frame), frame.height))
         pixels = upright(frame.to_ndarray(width=width, height=height, format='rgb24'), frame)
         first = not stream.codec_context.is_open
@@ -29,8 +39,6 @@ def _copy_pictures(video: VideoFile, output: Any, stream: Any, start: float, end
         picture = av.VideoFrame.from_ndarray(pixels, format='rgb24')
         picture.time_base, picture.pts = _TICK, 0 if first else round((since - start) / _TICK) + 1
         output.mux(stream.encode(picture))
-        if until >= end:
-            break
     output.mux(stream.encode())
 
 

@@ -65,16 +65,20 @@ class VideoFile:
 
     def _packets(self) -> Iterator[av.Packet]:
         """The video's packets. The other streams' count towards the length that the file has."""
-        reached, position = 0.0, math.inf
+        reached, block, position = 0.0, -1, math.inf
         for packet in self.container.demux():
+            unread = 0.0  # bytes
+            if packet.pos is not None and packet.pos != block:  # several may share one block
+                unread, block, position = packet.pos - position, packet.pos, packet.pos
+            position += packet.size
             stamp = packet.dts if packet.pts is None else packet.pts
             if stamp is not None and packet.time_base:
                 time = float((stamp + (packet.duration or 0)) * packet.time_base)
                 # FFmpeg passes over a damaged part of a Matroska file without an error.
-                skipped = (packet.pos or 0) - position > 4096 and time - reached > 0.25
+                skipped = unread > 4096 and time - reached > 0.25
                 if skipped and self.container.format.name == 'matroska,webm':
                     raise self._corrupt(reached - self.origin)
-                reached, position = max(reached, time), (packet.pos or 0) + packet.size
+                reached = max(reached, time)
             if packet.stream is self.stream:
                 yield packet
         reached -= self.origin
@@ -145,9 +149,8 @@ class VideoFile:
 
     def _small_size(self, frame: av.VideoFrame) -> tuple[int, int]:
         aspect = min(max(self.display_width(frame) / frame.height, 1 / 6), 6)
-        return 8 * round(math.sqrt(_PIXELS * aspect) / 8), 8 * round(
-            math.sqrt(_PIXELS / aspect) / 8
-        )
+        width, height = math.sqrt(_PIXELS * aspect), math.sqrt(_PIXELS / aspect)
+        return 8 * round(width / 8), 8 * round(height / 8)
 
 
 def upright(picture: np.ndarray, frame: av.VideoFrame) -> np.ndarray:

@@ -18,6 +18,8 @@ def found_in(source, segments, labels, name='video'):
         ('a.mp4', dict(sound=5, start=3)),
         ('a.mov', dict(rotation=-90)),
         ('a.avi', {}),
+        ('a.flv', dict(start=7)),  # its header understates its length, as does the next one's
+        ('a.mpg', {}),
         ('a.ts', dict(sound=5)),
         ('a.webm', dict(fps=60)),
     ],

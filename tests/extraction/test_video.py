@@ -99,6 +99,27 @@ def test_damaged_files_are_named(tmp_path, name, damage):
         read(path)
 
 
+def test_sound_frames_that_share_a_matroska_block_are_no_damage(tmp_path):
+    """mkvmerge laces eight of them, and FFmpeg gives all eight the block's position."""
+
+    def element(tag, body):
+        return bytes.fromhex(tag) + (len(body) | 1 << 56).to_bytes(8, 'big') + body
+
+    path = write_video(tmp_path / 'a.mkv', 2, fps=1, sound=0.1, codec='mpeg4')
+    with av.open(str(path)) as container:
+        pictures = [bytes(packet) for packet in container.demux(video=0)]
+    blocks = [
+        b'\x81\x00\x00\x80' + pictures[0],  # track, milliseconds, flags
+        b'\x82\x00\x00\x84\x07' + bytes(8 * 1792),
+        b'\x81\x03\xe8\x00' + pictures[1],
+    ]
+    cluster = element('1f43b675', element('e7', b'\0') + b''.join(element('a3', b) for b in blocks))
+    header = path.read_bytes().partition(cluster[:4])[0]
+    start, segment, rest = header.partition(bytes.fromhex('18538067'))
+    path.write_bytes(start + element(segment.hex(), rest[8:] + cluster))
+    assert read(path)[1] == pytest.approx(2, abs=0.05)
+
+
 def test_files_that_hold_no_video_are_named(tmp_path):
     write_sound(tmp_path / 'sound.mp4')
     write_video(tmp_path / 'other.mp4')
