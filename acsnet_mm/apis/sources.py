@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..extraction import VIDEO_SUFFIXES, find_files, find_record, name_files
-from ..formats import Video, match_names, read_ground_truth
+from ..extraction import find_files, find_record, name_files
+from ..formats import VIDEO_EXTENSIONS, Video, match_names, read_ground_truth
 from ..formats.features import FEATURE_SUFFIXES, stream_paths, video_name
 from ..temporal import TimeGrid
 
@@ -40,7 +40,7 @@ def _files(given: Path, videos: bool) -> dict[Path, str]:
     if not given.is_dir():
         return {given: given.stem}  # a missing one is reported in its turn
     # A CSV file beside other inputs is a label sheet or a result.
-    for suffixes in {'.npy', *(VIDEO_SUFFIXES if videos else ())}, VIDEO_SUFFIXES, {'.csv'}:
+    for suffixes in {'.npy', *(VIDEO_EXTENSIONS if videos else ())}, VIDEO_EXTENSIONS, {'.csv'}:
         if files := find_files([given], suffixes):
             return files
     raise InputError(f'{given}: found no video or feature file')

@@ -69,7 +69,7 @@ def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None =
     except (InputError, TrainingError) as error:
         print(f'error: {error}', file=sys.stderr)
     except OSError as error:
-        cause = f'{error.filename}: {error.strerror}' if error.filename else error
+        cause = f'{error.filename}: {error.strerror}' if error.filename else error.strerror or error
         print(f'error: {cause}', file=sys.stderr)
     except KeyboardInterrupt:
         print('interrupted', file=sys.stderr)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import InputError
 from .records import Record, find_record
 from .settings import difference, grid_of, make_settings
-from .sources import VIDEO_SUFFIXES, find_files, name_files
+from .sources import find_files, name_files
 
 if TYPE_CHECKING:
     from .clips import cut_clips
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 __all__ = [
     'EXTRACTORS',
-    'VIDEO_SUFFIXES',
     'Record',
     'StreamExtractor',
     'build_extractor',

@@ -84,7 +84,8 @@ def extract_video(path: str | Path, extractor: Extractor) -> Extraction:
         InputError: The file is corrupt or truncated, or holds no video.
     """
     fps, stride = extractor.settings['fps'], extractor.settings['stride']
-    batches: list[list[np.ndarray]] = []
+    # These grow in place. Joining a list of arrays would hold the features twice.
+    stores, length = [bytearray() for _ in STREAMS], 0
     with (
         open_video(path) as video,
         ThreadPoolExecutor(len(STREAMS)) as pool,
@@ -95,13 +96,17 @@ def extract_video(path: str | Path, extractor: Extractor) -> Extraction:
         running: list[Future] = []
         while True:  # the next batch is decoded while both streams work on this one
             batch = list(itertools.islice(snippets, max(_BATCH_FRAMES // stride, 1)))
-            if running:
-                batches.append([job.result().astype(np.float16) for job in running])
-                bar.update(len(batches[-1][0]) * stride / fps)
+            for store, job in zip(stores, running, strict=False):
+                rows = job.result().astype(np.float16)
+                if not np.isfinite(rows).all():
+                    raise InputError(
+                        f"{path}: the features are not finite. Check the extractor's weights"
+                    )
+                store += rows.tobytes()
+            bar.update(length * stride / fps - bar.n)
             if not batch:
                 break
             running = [pool.submit(extractor.streams[name], batch) for name in STREAMS]
-    rgb, flow = (np.concatenate(stream) for stream in zip(*batches, strict=True))
-    if not (np.isfinite(rgb).all() and np.isfinite(flow).all()):
-        raise InputError(f"{path}: the features are not finite. Check the extractor's weights")
+            length += len(batch)
+    rgb, flow = (np.frombuffer(store, np.float16).reshape(length, -1) for store in stores)
     return Extraction(rgb, flow, round(video.duration, 6), grid_of(extractor.settings))

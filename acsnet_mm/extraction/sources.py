@@ -12,13 +12,12 @@ from ..errors import InputError, listing
 from ..formats import VIDEO_EXTENSIONS, match_names, strip_extension
 from ..formats.folders import walk
 
-VIDEO_SUFFIXES = VIDEO_EXTENSIONS
 #: In a data root, ``a.mp4.npy`` would pass for features of the video ``a``.
-_FEATURE_ENDING = re.compile(rf'({"|".join(map(re.escape, VIDEO_SUFFIXES))})+$')
+_FEATURE_ENDING = re.compile(rf'({"|".join(map(re.escape, VIDEO_EXTENSIONS))})+$')
 
 
 def find_files(
-    inputs: Iterable[str | Path], suffixes: Collection[str] = VIDEO_SUFFIXES
+    inputs: Iterable[str | Path], suffixes: Collection[str] = VIDEO_EXTENSIONS
 ) -> dict[Path, str]:
     """The given files, and those with these suffixes below the given folders, hidden ones aside.
 
