@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -15,7 +16,7 @@ from acsnet_mm.models.losses.classification import extend_labels
 
 from .common import Row, add_folder_argument, print_rows, simulated, stopwatch
 
-HIDDEN, KERNEL, STEPS = 32, 3, 25
+HIDDEN, KERNEL, STEPS, ROUNDS = 32, 3, 25, 9
 
 
 class PaddedACSNet(nn.Module):
@@ -66,6 +67,10 @@ class PaddedACSNet(nn.Module):
         return loss + 10 * mean((fused[0] - smoothed).square(), mask).mean()
 
 
+def _spread(values: np.ndarray) -> str:
+    return f'median {np.median(values):.2f} ({values.min():.2f} to {values.max():.2f})'
+
+
 def measure(folder: Path) -> list[Row]:
     whole = {'train_dataloader.dataset.pipeline.0.max_snippets': 10**6, 'log_level': 'ERROR'}
     cfg = load_config('acsnet_i3d_thumos', simulated(folder, 'thumos'), folder / 'step', whole)
@@ -100,16 +105,18 @@ def measure(folder: Path) -> list[Row]:
 
         return run
 
-    ours = stopwatch(steps(lambda batch: model.train_step(batch, wrapper)), 4) / STEPS
-    floor, slow = stopwatch(products, 4) / STEPS, stopwatch(steps(padded_step), 1) / STEPS
+    # The machine's speed drifts, so each ratio is taken between neighbouring times.
+    work = products, steps(lambda batch: model.train_step(batch, wrapper)), steps(padded_step)
+    work[1]()  # the first steps allocate
+    floor, ours, slow = np.array([[stopwatch(w, 1) for w in work] for _ in range(ROUNDS)]).T
     return [
-        (f'step on 8 whole videos ({sum(sizes) // STEPS:,} snippets)', f'{1000 * ours:.0f} ms', ''),
-        ('padded Conv1d model', f'{1000 * slow:.0f} ms: {slow / ours:.1f}x ours', 'at least 10x'),
         (
-            'first-layer products',
-            f'{1000 * floor:.0f} ms: ours is {ours / floor:.2f}x',
-            'at most 2x',
+            f'step on 8 whole videos ({sum(sizes) // STEPS:,} snippets), ms',
+            _spread(1000 * ours / STEPS),
+            '',
         ),
+        ('the padded Conv1d model, over ours', _spread(slow / ours), 'at least 10'),
+        ("ours, over its first layer's products", _spread(ours / floor), 'at most 2'),
     ]
 
 

@@ -1,14 +1,9 @@
-"""Small helpers around MMEngine's model and optimizer wrappers."""
+"""Where a model runs, and the model inside MMEngine's wrappers."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-import torch
-from mmaction.registry import OPTIM_WRAPPERS
 from mmengine.device import get_device
 from mmengine.model import is_model_wrapper
-from mmengine.optim import OptimWrapper
 from torch import nn
 
 
@@ -20,13 +15,3 @@ def runs_on_cpu() -> bool:
 def unwrap(model: nn.Module) -> Any:
     """The model inside a distributed wrapper, or the model itself."""
     return model.module if is_model_wrapper(model) else model
-
-
-@OPTIM_WRAPPERS.register_module()
-class CpuAmpOptimWrapper(OptimWrapper):
-    """What ``--amp`` means without a GPU: bfloat16, whose range needs no loss scaling."""
-
-    @contextmanager
-    def optim_context(self, model: nn.Module) -> Iterator[None]:
-        with super().optim_context(model), torch.autocast('cpu', torch.bfloat16):
-            yield

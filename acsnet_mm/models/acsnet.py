@@ -38,6 +38,22 @@ class _PassThrough(BaseDataPreprocessor):
         return data
 
 
+class _ReachAll(torch.autograd.Function):
+    """A loss as it is, but with a gradient of 0 for each of the given parameters.
+
+    DistributedDataParallel wants one for every parameter, whichever losses are on.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, loss: Tensor, *parameters: Tensor) -> Tensor:
+        ctx.shapes = [parameter.shape for parameter in parameters]
+        return loss.clone()
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, ...]:
+        return gradients[0], *map(gradients[0].new_zeros(()).expand, ctx.shapes)
+
+
 @MODELS.register_module()
 class ACSNet(BaseModel):
     """Action-Context Separation Network (Liu et al., AAAI 2021).
@@ -135,8 +151,12 @@ class ACSNet(BaseModel):
         return batch
 
     def _forward(self, batch: PackedBatch) -> Outputs:
+        branches = self.branches.values()
+        for stream in range(len(batch.streams)):
+            if weights := [w for branch in branches for w in branch.snippet_weights(stream)]:
+                batch.multiply_together(stream, weights)
         outputs: Outputs = {}
-        for branch in self.branches.values():
+        for branch in branches:
             outputs.update(branch(batch, outputs))
         return outputs
 
@@ -157,10 +177,8 @@ class ACSNet(BaseModel):
         )
         outputs = self.branches['fb'](batch, {}) if fb_only else self._forward(batch)
         result = {f'loss_{name}': loss(outputs, batch) for name, loss in self.losses.items()}
-        # DistributedDataParallel wants a gradient for every parameter, whichever losses are on.
-        anchor = torch.stack([p.view(-1)[0] for p in self.parameters()]).sum()
         first = next(iter(result))
-        result[first] = result[first] + 0 * anchor
+        result[first] = _ReachAll.apply(result[first], *self.parameters())
 
         labelled = batch.has_action[batch.packing.video]
         for name in ('foreground',) if fb_only else ('foreground', 'action'):

@@ -1,7 +1,7 @@
 """A batch of videos laid end to end, so that no work is spent on padding."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -41,6 +41,7 @@ class Packing:
             device, non_blocking=True
         )
         self.sizes = torch.from_numpy(sizes).to(device, non_blocking=True)
+        self._taps: dict[int, tuple[Tensor, Tensor]] = {}
 
     def sum(self, values: Tensor) -> Tensor:
         """(T, ...) -> (B, ...): each video's sum."""
@@ -58,23 +59,38 @@ class Packing:
         """(T, ...) -> (B, ...): each video's maximum."""
         return torch.stack([rows.amax(dim=0) for rows in values.split(self.lengths)])
 
-    def pool(self, weights: Tensor, features: Tensor) -> Tensor:
-        """(T, K) weights and (T, C) features -> (B, K, C) weighted sums of each video's rows.
+    def pooling(self, count: int, used: Tensor | None = None) -> Callable[[Tensor, Tensor], Tensor]:
+        """:meth:`pool` for ``count`` weights a row, prepared once for several streams.
 
-        One call that reads a video's rows K times while they are in the cache. It is two to
+        It is one call that reads a video's rows K times while they are in the cache, and two to
         eight times as fast as a product with a (B * K, T) matrix that is mostly zeros.
+
+        Args:
+            used: (T,) False where a row's weights are all 0. A CPU skips those rows; a GPU
+                reads them, which costs less than waiting for the mask.
         """
-        count = weights.shape[1]
-        sizes = np.repeat(self.lengths, count)  # of the bags, by video and then by weight
+        rows = np.arange(len(self.video))
+        if used is not None and used.is_cpu:
+            rows = rows[used.numpy()]
+        sizes = np.diff(rows.searchsorted(np.cumsum(self.lengths)), prepend=0)
+        sizes = sizes.repeat(count)  # of the bags, by video and then by weight
         starts, bag = sizes.cumsum() - sizes, np.repeat(np.arange(len(sizes)), sizes)
-        rows = np.arange(len(bag)) - starts[bag] + starts[bag - bag % count] // count
+        rows = rows[np.arange(len(bag)) - starts[bag] + starts[bag - bag % count] // count]
         rows_, picks, offsets = (
-            torch.from_numpy(index).to(features.device, non_blocking=True)
+            torch.from_numpy(index).to(self.video.device, non_blocking=True)
             for index in (rows, rows * count + bag % count, starts)
         )
-        weights = weights.flatten().index_select(0, picks)
-        sums = F.embedding_bag(rows_, features, offsets, mode='sum', per_sample_weights=weights)
-        return sums.unflatten(0, (-1, count))
+
+        def pool(weights: Tensor, features: Tensor) -> Tensor:
+            weights = weights.flatten().index_select(0, picks)
+            sums = F.embedding_bag(rows_, features, offsets, mode='sum', per_sample_weights=weights)
+            return sums.unflatten(0, (-1, count))
+
+        return pool
+
+    def pool(self, weights: Tensor, features: Tensor) -> Tensor:
+        """(T, K) weights and (T, C) features -> (B, K, C) weighted sums of each video's rows."""
+        return self.pooling(weights.shape[1])(weights, features)
 
     def neighbours(self, offsets: Tensor) -> tuple[Tensor, Tensor]:
         """For (K,) offsets, each row's (T, K) neighbours and whether they exist.
@@ -85,7 +101,7 @@ class Packing:
         nearest = wanted.clamp(self._first[:, None], self._last[:, None])
         return nearest, nearest == wanted
 
-    def sum_taps(self, taps: Tensor, dilation: int = 1, padding: str = 'zeros') -> Tensor:
+    def sum_taps(self, taps: Tensor, padding: str = 'zeros') -> Tensor:
         """Finish a convolution whose K kernel taps have each been applied to every row.
 
         Args:
@@ -96,11 +112,13 @@ class Packing:
             (T, C), as ``Conv1d`` gives for each video alone.
         """
         length, size = taps.shape[:2]
-        tap = torch.arange(size, device=taps.device)
-        rows, inside = self.neighbours((tap - size // 2) * dilation)
-        picked = taps.flatten(0, 1).index_select(0, (rows * size + tap).flatten())
-        picked = picked.view(length, size, -1)
-        return (picked * inside[..., None] if padding == 'zeros' else picked).sum(dim=1)
+        if size not in self._taps:
+            tap = torch.arange(size, device=taps.device)
+            rows, inside = self.neighbours(tap - size // 2)
+            self._taps[size] = (rows * size + tap).flatten(), inside[..., None].to(taps)
+        picks, inside = self._taps[size]
+        picked = taps.flatten(0, 1).index_select(0, picks).view(length, size, -1)
+        return (picked * inside if padding == 'zeros' else picked).sum(dim=1)
 
     def smooth(self, values: Tensor, sigma: float) -> Tensor:
         """(T, ...) values under a Gaussian of ``sigma`` rows, cut at 3 sigma; edges repeat."""
@@ -131,6 +149,21 @@ class PackedBatch:
     labels: Tensor | None = None
     progress: float = 1.0
     all_labelled: bool = False
+    _products: dict[tuple[int, int], Tensor] = field(default_factory=dict, repr=False)
+
+    def multiply_together(self, stream: int, weights: Sequence[Tensor]) -> None:
+        """Prepare :meth:`product` for several weights, in one pass over the stream."""
+        parts = [weight.flatten(0, -2) for weight in weights]
+        spare = -sum(map(len, parts)) % 8  # BLAS is slower on a ragged width than on a wider one
+        parts.append(parts[0].new_zeros(spare, parts[0].shape[1]))
+        products = F.linear(self.streams[stream], torch.cat(parts))
+        for weight, part in zip(weights, products.split(list(map(len, parts)), 1), strict=False):
+            self._products[stream, id(weight)] = part
+
+    def product(self, stream: int, weight: Tensor) -> Tensor:
+        """(T, K) product of one stream with a (..., C) weight of K rows in all."""
+        ready = self._products.pop((stream, id(weight)), None)
+        return F.linear(self.streams[stream], weight.flatten(0, -2)) if ready is None else ready
 
     def linear(self, weight: Tensor) -> Tensor:
         """(T, K) product of both streams, side by side, with a (K, C) weight."""

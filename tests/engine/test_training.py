@@ -215,3 +215,12 @@ def test_a_run_that_is_resumed_with_more_steps_follows_the_longer_schedule(train
     assert train(tmp_path / 'extended', options=options, steps=12) == 0
     assert train(tmp_path / 'extended', '--resume', options=options, steps=24) == 0
     assert rates('extended') == rates('long') and min(rates('long')) > 0
+
+
+def test_grouped_adam_is_adam_and_resumes_its_checkpoints(train, tmp_path):
+    plain = ['optim_wrapper.optimizer.type=Adam', 'default_hooks.checkpoint.interval=6']
+    assert train(tmp_path / 'adam', options=plain) == 0
+    assert train(tmp_path / 'grouped') == 0
+    assert train(tmp_path / 'resumed', '--resume', tmp_path / 'adam/iter_6.pth') == 0
+    assert_same_weights(tmp_path / 'adam', tmp_path / 'grouped')
+    assert_same_weights(tmp_path / 'adam', tmp_path / 'resumed')

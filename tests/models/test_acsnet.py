@@ -7,6 +7,7 @@ from mmaction.structures import ActionDataSample
 from acsnet_mm import InputError, plugin  # noqa: F401
 from acsnet_mm.models import VideoLoss
 from acsnet_mm.models.acsnet import PAPER_LOSSES
+from acsnet_mm.models.packing import Packing
 from tests.models import literal
 
 WIDTHS = (6, 9)
@@ -99,6 +100,18 @@ def test_the_loss_never_reads_a_value_back_from_the_device():
     assert total.is_meta
     with pytest.raises(RuntimeError):
         total.item()
+
+
+@pytest.mark.parametrize('seed', range(5))
+def test_pooling_may_skip_the_rows_without_weight(seed):
+    torch.manual_seed(seed)
+    packing, features = Packing(LENGTHS, torch.device('cpu')), torch.randn(sum(LENGTHS), 7)
+    used = torch.rand(sum(LENGTHS)) < seed / 4  # from none of them to all
+    weights = torch.rand(sum(LENGTHS), 3) * used[:, None]
+    expected = [
+        w.T @ x for w, x in zip(weights.split(LENGTHS), features.split(LENGTHS), strict=True)
+    ]
+    torch.testing.assert_close(packing.pooling(3, used)(weights, features), torch.stack(expected))
 
 
 def test_a_config_can_swap_reweight_and_drop_losses():

@@ -8,7 +8,7 @@ from mmaction.registry import MODELS
 from torch import Tensor, nn
 
 from ...errors import InputError
-from ..packing import PackedBatch, Packing
+from ..packing import PackedBatch
 from .base import Branch, Outputs
 
 
@@ -47,13 +47,13 @@ class LatentComponents(nn.Module):
         self.weight2 = uniform(hidden, kernel_size, 2, hidden)
         self.bias2 = uniform(hidden, 2)
 
-    def forward(self, features: Tensor, packing: Packing) -> Tensor:
-        """(T, C) features -> (T, 2) positive and negative logits."""
-        size = len(self.weight1)
-        taps = F.linear(features, self.weight1.flatten(0, 2)).unflatten(1, (size, -1))
+    def forward(self, batch: PackedBatch, stream: int) -> Tensor:
+        """The (T, 2) positive and negative logits."""
+        size, packing = len(self.weight1), batch.packing
+        taps = batch.product(stream, self.weight1).unflatten(1, (size, -1))
         hidden = (packing.sum_taps(taps, padding=self.padding) + self.bias1).relu()
         # Each module's second layer reads its own half of the hidden channels only.
-        apart = torch.eye(2, device=features.device)[:, :, None] * self.weight2[:, :, None]
+        apart = torch.eye(2, device=hidden.device)[:, :, None] * self.weight2[:, :, None]
         taps = F.linear(hidden, apart.reshape(2 * size, -1)).unflatten(1, (size, 2))
         return packing.sum_taps(taps, padding=self.padding) + self.bias2
 
@@ -96,10 +96,11 @@ class ActionContextBranch(Branch):
         self.classifier = nn.Linear(sum(in_channels), 2 * num_classes)
         self.dropout = nn.Dropout(dropout)
 
+    def snippet_weights(self, stream: int) -> list[Tensor]:
+        return [self.latent[stream].get_parameter('weight1')]
+
     def _attend(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
-        components = [
-            latent(x, batch.packing) for latent, x in zip(self.latent, batch.streams, strict=True)
-        ]
+        components = [latent(batch, stream) for stream, latent in enumerate(self.latent)]
         attention = combine_components(torch.stack(components, dim=1))
         foreground, action, context = self.fuse(attention).unbind(dim=1)
         return dict(
@@ -115,7 +116,8 @@ class ActionContextBranch(Branch):
         packing, selected = batch.packing, result['selected'].to(result['action'].dtype)
         share = selected / packing.sum(selected).clamp(min=1)[packing.video]
         weights = self.fuse(result['stream_attention']) * share[:, None]
-        pooled = torch.cat([packing.pool(weights, x) for x in batch.streams], dim=2)  # Eq. 15
+        pool = packing.pooling(3, result['selected'])
+        pooled = torch.cat([pool(weights, x) for x in batch.streams], dim=2)  # Eq. 15
         return dict(result, ac_logits=self.classifier(self.dropout(pooled)).to(share.dtype))
 
     def predict(self, batch: PackedBatch, outputs: Outputs) -> Outputs:

@@ -38,6 +38,10 @@ class Branch(BaseModule):
         rgb, flow = streams.unbind(dim=1)
         return flow.lerp(rgb, self.alpha)
 
+    def snippet_weights(self, stream: int) -> list[Tensor]:
+        """The parameters that ``forward`` gives to ``batch.product``: all run as one product."""
+        return []
+
     def forward(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
         """The outputs that the losses and the later branches read."""
         raise NotImplementedError

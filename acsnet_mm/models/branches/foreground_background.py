@@ -1,10 +1,11 @@
 """The Foreground-Background branch (Section 3.2)."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from mmaction.registry import MODELS
-from torch import nn
+from torch import Tensor, nn
 
 from ..packing import PackedBatch
 from .base import Branch, Outputs
@@ -36,13 +37,16 @@ class ForegroundBackgroundBranch(Branch):
         warmup: float = 0.0,
     ) -> None:
         super().__init__(num_classes, in_channels, alpha)
-        self.attention = nn.ModuleList(nn.Linear(width, 1) for width in in_channels)
+        self.attention: Any = nn.ModuleList(nn.Linear(width, 1) for width in in_channels)
         self.classifier = nn.ModuleList(nn.Linear(width, num_classes + 1) for width in in_channels)
         self.warmup = warmup
         self.dropout = nn.Dropout(dropout)
 
+    def snippet_weights(self, stream: int) -> list[Tensor]:
+        return [self.attention[stream].weight]
+
     def _attend(self, batch: PackedBatch) -> Outputs:
-        logits = [layer(x) for layer, x in zip(self.attention, batch.streams, strict=True)]
+        logits = [batch.product(i, a.weight) + a.bias for i, a in enumerate(self.attention)]
         joined = torch.cat(logits, dim=1).to(batch.streams[0].dtype)
         if self.training and batch.progress < self.warmup:
             joined = torch.zeros_like(joined)
@@ -56,8 +60,9 @@ class ForegroundBackgroundBranch(Branch):
         packing, attention = batch.packing, result['stream_foreground']
         weights = torch.stack([attention, 1 - attention], dim=2)
         weights = weights / packing.sizes[packing.video, None, None]
+        pool = packing.pooling(2)
         logits = [
-            classifier(self.dropout(packing.pool(weight, x)))  # Eq. 6-8
+            classifier(self.dropout(pool(weight, x)))  # Eq. 6-8
             for classifier, weight, x in zip(
                 self.classifier, weights.unbind(dim=1), batch.streams, strict=True
             )

@@ -1,7 +1,7 @@
 train_cfg = dict(type='ResumableTrainLoop', max_iters=500)
 optim_wrapper = dict(
     type='OptimWrapper',
-    optimizer=dict(type='Adam', lr=None, weight_decay=None, fused=True),
+    optimizer=dict(type='GroupedAdam', lr=None, weight_decay=None, fused=True),
     # At the full rate, the action attention can run to 1 everywhere and be locked there.
     paramwise_cfg=dict(custom_keys={'ac.latent': dict(lr_mult=0.2)}),
 )
