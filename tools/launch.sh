@@ -4,6 +4,11 @@
 # environment's Python if acsnet_mm is installed there, or else that of this checkout's .venv.
 set -euo pipefail
 
+if [[ $2 == -* ]]; then
+    echo "error: the number of processes must come before the options, such as $2" >&2
+    exit 2
+fi
+
 TOOLS=$(cd "$(dirname "$0")" && pwd)
 if [ -z "${PYTHON:-}" ]; then
     PYTHON=python

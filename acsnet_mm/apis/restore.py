@@ -7,7 +7,7 @@ from mmaction.registry import MODELS, TASK_UTILS
 from mmengine.registry import DefaultScope, Registry
 
 from ..decoding import Decoder
-from ..engine.checkpoints import read_checkpoint
+from ..engine.checkpoints import read_checkpoint, warn_if_unfinished
 from ..errors import InputError
 from ..metrics import build_decoder
 from ..models import ACSNet, Branch
@@ -29,7 +29,7 @@ def _vetted(value: Any, registry: Registry, bases: tuple[type, ...]) -> Any:
         if not (isinstance(kind, type) and issubclass(kind, bases)):
             raise InputError(
                 f'it needs {value["type"]!r}, which is no registered part of ACSNet. If that is '
-                'your own class, import its module first'
+                'your own class, import its module first, or name it with --custom-imports'
             )
     return {k: _vetted(v, registry, bases) for k, v in value.items() if k not in _TRAINING_ONLY}
 
@@ -45,4 +45,5 @@ def restore(checkpoint: str | Path) -> tuple[ACSNet, Decoder, dict[str, Any]]:
         decoder = build_decoder(_vetted(settings['decoder'], TASK_UTILS, (Decoder,)))
     except (InputError, KeyError, TypeError, RuntimeError) as error:
         raise InputError(f'{checkpoint}: cannot rebuild its model: {error}') from error
+    warn_if_unfinished(model, checkpoint)
     return model.eval(), decoder, settings

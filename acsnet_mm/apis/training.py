@@ -1,6 +1,8 @@
 """Training and testing, as ``tools/train.py`` and ``tools/test.py`` do."""
 
 import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from ..engine.checkpoints import find_checkpoint
 from ..engine.completion import datasets_of
 from ..errors import InputError
 from ..shipped import find_config
+from ..temporal.fit import TimeGridError
 
 _TRAINING_KEYS = ('train_cfg', 'train_dataloader', 'optim_wrapper', 'param_scheduler')
 _VALIDATION_KEYS = ('val_cfg', 'val_dataloader', 'val_evaluator')
@@ -20,6 +23,35 @@ _VALIDATION_KEYS = ('val_cfg', 'val_dataloader', 'val_evaluator')
 
 def _reads_data_root(cfg: Config) -> bool:
     return any('data_root' in dataset for dataset in datasets_of(cfg))
+
+
+def _dotted_keys(settings: dict, prefix: str = '') -> Iterator[str]:
+    for key, value in settings.items():
+        yield f'{prefix}{key}'
+        if isinstance(value, dict):
+            yield from _dotted_keys(value, f'{prefix}{key}.')
+
+
+def _check_options(cfg: Config, options: dict[str, Any]) -> None:
+    """Refuse a nested setting's name without its path, which would change nothing."""
+    for key in options:
+        if key.split('.')[0] not in (*cfg, 'data_root', 'time_grid') and (
+            meant := [full for full in _dotted_keys(dict(cfg)) if full.endswith(f'.{key}')]
+        ):
+            raise InputError(f'the config has no setting {key}. Did you mean {" or ".join(meant)}?')
+
+
+@contextmanager
+def _naming_typos() -> Iterator[None]:
+    """An unknown setting or type is found only when its part is built."""
+    try:
+        yield
+    except (TypeError, KeyError) as error:
+        signs = '__init__() got an unexpected keyword', ' registry. Please check'
+        if not any(sign in str(error) for sign in signs):
+            raise
+        cause = error.args[0].split('. Please check')[0]
+        raise InputError(f'the config has an unknown setting: {cause}') from error
 
 
 def load_config(
@@ -39,6 +71,7 @@ def load_config(
     path = find_config(config)
     try:
         cfg = Config.fromfile(path)
+        _check_options(cfg, options or {})
         cfg.merge_from_dict(options or {})
     except (SyntaxError, NameError, KeyError, TypeError, ImportError, UnicodeError) as error:
         raise InputError(f'{path}: {type(error).__name__}: {error}') from error
@@ -65,23 +98,26 @@ def _without(cfg: Config, *keys: str) -> Config:
     return cfg
 
 
-def _can_score(runner: Runner) -> bool:
-    """Check the held-out files before training, and say what will stop them being scored."""
+def _why_not_scored(runner: Runner) -> InputError | None:
+    """Check the metric and the held-out files before training. Faulty files do not stop it."""
+    runner.build_evaluator(runner.cfg.test_evaluator)
     try:
         runner.test_dataloader  # noqa: B018 (builds the test set)
     except NoHeldOutVideos as reason:
-        runner.logger.info(f'{reason}: the model will be trained, but not scored')
+        return reason
     except InputError as reason:
         try:
             runner.train_dataloader  # noqa: B018 (builds the training set)
         except InputError as fault:
+            if isinstance(fault, TimeGridError) and isinstance(reason, TimeGridError):
+                raise fault from None
             raise InputError(f'{fault}\nAlso, {reason}') from None
         runner.logger.warning(f'The model will be trained, but not scored, because {reason}')
-    else:
-        return True
-    return False
+        return reason
+    return None
 
 
+@_naming_typos()
 def train_localizer(cfg: Config, validate: bool = True) -> Runner:
     """Train, and return the runner.
 
@@ -92,13 +128,18 @@ def train_localizer(cfg: Config, validate: bool = True) -> Runner:
     """
     runner = RUNNERS.build(cfg if validate else _without(cfg, *_VALIDATION_KEYS))
     wanted = validate and cfg.get('val_cfg') is None and cfg.get('test_cfg') is not None
-    score = wanted and _reads_data_root(cfg) and _can_score(runner)
+    wanted = wanted and _reads_data_root(cfg)
+    reason = _why_not_scored(runner) if wanted else None
     runner.train()
-    if score:
+    if reason:
+        runner.logger.info(f'The model was not scored, because {reason}')
+    elif wanted:
         runner.test()
+    runner.logger.info(f'The checkpoints are in {runner.work_dir}')
     return runner
 
 
+@_naming_typos()
 def score_localizer(cfg: Config, checkpoint: str | Path) -> Runner:
     """Score a checkpoint, or a work folder's last one, and return the runner.
 

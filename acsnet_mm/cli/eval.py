@@ -17,12 +17,17 @@ from ..errors import InputError
 from ..evaluation import PROTOCOLS, evaluate_files
 from ..evaluation.detection import DEFAULT_IOU
 from ..evaluation.protocols import WTALC_SNIPPET
+from .files import input_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add('gt', metavar='GT', help="annotation JSON, label sheet, THUMOS14's folder or a data root")
-    add('detections', metavar='DETECTIONS', help="ActivityNet's result JSON, or THUMOS14's text")
+    add(
+        'detections',
+        metavar='DETECTIONS',
+        help="ActivityNet's JSON, THUMOS14's text or a work folder",
+    )
     add('--subset', help='the videos to evaluate (default: those that training holds out)')
     add('--iou', default=DEFAULT_IOU, help='start:step:stop or a comma list (default: %(default)s)')
     add('--protocol', type=str.lower, choices=PROTOCOLS, default='activitynet')
@@ -56,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError('--snippet is used only by --protocol wtalc')
     result = evaluate_files(
         args.gt,
-        args.detections,
+        input_file(args.detections, 'detections.json'),
         args.iou,
         args.protocol,
         subset=args.subset,
@@ -71,4 +76,4 @@ def run(args: argparse.Namespace) -> None:
             logging.getLogger('acsnet_mm').warning(note)
         print(json.dumps(result.to_dict()))
     else:
-        print(result.table(args.per_class))
+        print('Simulated data.\n' * result.simulated + result.table(args.per_class))

@@ -33,6 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    for given in args.inputs:
+        if Path(given).suffix.lower() in ('.csv', '.tsv', '.json', '.txt', '.xlsx'):
+            raise InputError(f'{given} is no video. For a label sheet, write --labels {given}')
     require_video_extra()
     from ..extraction.dataset import extract_data_root
 

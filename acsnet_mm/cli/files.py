@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import InputError
-from ..formats import Detections, write_detections
+from ..formats import Detections, read_ground_truth, write_detections
+from ..report.text import CSV_HEADER
 
 
 def input_file(path: str, *names: str) -> Path:
@@ -23,12 +24,27 @@ def check_writable(folder: Path) -> None:
         raise InputError(f'{folder}: the folder is read-only')
 
 
+def _is_source(path: Path) -> bool:
+    """Whether a file holds a checkpoint, features or labels, and not an earlier result."""
+    if not path.is_file() or path.suffix.lower() not in ('.csv', '.tsv', '.json'):
+        return path.is_file() and path.suffix.lower() in ('.pth', '.npy')
+    with path.open('rb') as file:
+        if file.read(100).startswith((CSV_HEADER.encode(), b'{"version":"VERSION 1.3","ext')):
+            return False
+    try:
+        return bool(read_ground_truth(path, times=False).videos)
+    except InputError:
+        return False
+
+
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[str | Path]) -> None:
-    """Refuse, before the work, an output that cannot be written or would destroy an input."""
+    """Refuse, before the work, an output that cannot be written or would destroy a source."""
     taken = {Path(path).expanduser().resolve() for path in inputs}
     for out in outputs:
-        if out.is_dir() or out.resolve() in taken or (out.name == 'gt.json' and out.exists()):
+        if out.is_dir() or out.resolve() in taken:
             raise InputError(f'{out} is a folder or an input: choose another name for the output')
+        if _is_source(out):
+            raise InputError(f'{out} holds labels, features or weights: choose another name')
         if out.is_file() or not out.exists():  # and not /dev/stdout or a pipe
             check_writable(out.parent)
 

@@ -1,11 +1,16 @@
-"""The options that all commands which take a config share."""
+"""The options that the commands which take a config or a checkpoint share."""
 
 import argparse
+import importlib
 import os
 from typing import TYPE_CHECKING, Any
 
+from ..errors import InputError
+
 if TYPE_CHECKING:
     from mmengine import Config
+
+    from ..apis.inference import Localizer
 
 
 def _cfg_options(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +39,32 @@ def add_config_arguments(parser: argparse.ArgumentParser, checkpoint: bool = Fal
     parser.add_argument('--data-root', help='the folder with gt.json and the features')
     parser.add_argument('--work-dir', help='where to write (default: work_dirs/<config name>)')
     _cfg_options(parser)
+
+
+def add_localizer_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add CHECKPOINT, and the options for loading it without a config."""
+    add = parser.add_argument
+    add('checkpoint', metavar='CHECKPOINT', help="ACSNet's checkpoint, or its work folder")
+    add('--device', help='such as cpu or cuda:1 (default: a GPU if there is one)')
+    add(
+        '--custom-imports',
+        metavar='MODULE',
+        action='append',
+        default=[],
+        help='a module that registers your own parts of the model; may be repeated',
+    )
+
+
+def localizer_from(args: argparse.Namespace) -> 'Localizer':
+    """The trained model that the arguments describe."""
+    from ..apis import init_localizer
+
+    for module in args.custom_imports:
+        try:
+            importlib.import_module(module)
+        except ImportError as error:
+            raise InputError(f'--custom-imports: {error}. Is its folder in PYTHONPATH?') from error
+    return init_localizer(args.checkpoint, args.device)
 
 
 def add_launcher_arguments(parser: argparse.ArgumentParser) -> None:

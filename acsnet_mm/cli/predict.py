@@ -6,7 +6,7 @@ be read is named, the others finish, and the exit code is 1.
 examples:
   acsnet predict run/ new.mp4 --out events.json --report report.html
   acsnet predict run/ videos/ --out events.csv --out events.vtt --clips clips/
-  acsnet predict run/ data/features/ --ranked --out detections.json
+  acsnet predict run/ data/ --subset test --ranked --out detections.json
 """
 
 import argparse
@@ -23,10 +23,11 @@ from tqdm import tqdm
 from .. import extraction
 from ..errors import InputError, listing
 from ..extraction.sources import match_rows
-from ..formats import Localization, read_ground_truth, write_detections
+from ..formats import GroundTruth, Localization, read_ground_truth, select_subset, write_detections
 from ..progress import progress
 from ..report.text import format_table, write_csv, write_webvtt
 from .files import check_outputs, check_writable
+from .options import add_localizer_arguments, localizer_from
 
 if TYPE_CHECKING:
     from ..apis.sources import Source
@@ -58,14 +59,14 @@ def _above(least: float) -> Callable[[str], float]:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_localizer_arguments(parser)
     add = parser.add_argument
-    add('checkpoint', metavar='CHECKPOINT', help='a checkpoint, or a work folder for its last one')
     add('inputs', metavar='INPUT', nargs='+', help='videos, feature files, or folders of them')
     add(
         '--threshold', type=_above(-math.inf), help="the least score to keep (default: the model's)"
     )
     add('--ranked', action='store_true', help='all detections, as "acsnet test" scores them')
-    add('--device', help='such as cpu or cuda:1 (default: a GPU if there is one)')
+    add('--subset', help="only the feature files that a data root's gt.json puts in this subset")
     add = parser.add_argument_group('output, besides the table').add_argument
     add(
         '--out',
@@ -84,6 +85,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group('for feature files that no gt.json describes').add_argument
     add('--duration', type=_above(0), help="the video's length in seconds")
     add('--fps', type=_above(0), help="the video's frame rate, if the time grid follows it")
+
+
+def _in_subset(sources: Sequence['Source'], subset: str) -> list['Source']:
+    listed = {s.video.name: s.video for s in sources if s.video.subset}
+    if not listed:
+        raise InputError('--subset needs feature files whose gt.json gives their subset')
+    names = {video.name for video in select_subset(GroundTruth(listed), subset)}
+    return [source for source in sources if source.video.name in names]
 
 
 def _with_truth(sources: Sequence['Source'], path: str) -> list['Source']:
@@ -120,14 +129,15 @@ def _write(args: argparse.Namespace, found: Sequence[Localization], note: str | 
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..apis import init_localizer
     from ..apis.sources import find_sources
 
-    model = init_localizer(args.checkpoint, args.device)
+    model = localizer_from(args)
     sources = find_sources(
         args.inputs, model.extractor is not None, bool(args.report or args.figure)
     )
     inputs = [*(source.path for source in sources), args.truth]
+    if args.subset:
+        sources = _in_subset(sources, args.subset)
     check_outputs(filter(None, [*args.out, args.report, args.figure]), filter(None, inputs))
     if args.clips:
         extraction.require_video_extra()
@@ -147,4 +157,6 @@ def run(args: argparse.Namespace) -> int:
     if args.clips:
         done = _for_each(found, lambda video: extraction.cut_clips(args.clips, video), 'cutting')
     print(format_table(found))
+    if not any(len(video.events) for video in found):
+        print('A lower --threshold shows less certain events.')
     return int(len(done) < len(sources))

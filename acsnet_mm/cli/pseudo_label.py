@@ -18,6 +18,7 @@ from ..decoding.known_labels import SMOOTHING
 from ..errors import InputError
 from ..formats import Video, read_ground_truth, select_subset, split_subsets
 from .files import check_writable
+from .options import localizer_from
 from .rescore import add_model_arguments
 
 
@@ -60,7 +61,7 @@ def _held_out(root: Path, train: str | None) -> list[Video]:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..apis import init_localizer, pseudo_label, write_pseudo_labels
+    from ..apis import pseudo_label, write_pseudo_labels
 
     if args.out.is_file() or args.out.suffix.lower() == '.json':
         raise InputError(f'--out takes a folder, for several files, not {args.out}')
@@ -68,7 +69,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError('--threshold must be a number')
     root = Path(args.data_root).expanduser()
     held_out = _held_out(root, args.subset) if args.copy_held_out else []
-    model = init_localizer(args.checkpoint, args.device)
+    model = localizer_from(args)
     check_writable(args.out)
     pseudo = pseudo_label(
         model, root, args.subset, args.threshold, args.smoothing, args.feature_dir

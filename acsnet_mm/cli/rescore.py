@@ -12,15 +12,15 @@ from pathlib import Path
 from ..decoding.rescoring import PROPOSAL_WEIGHT
 from ..formats import read_detections
 from .files import check_outputs, input_file, save
+from .options import add_localizer_arguments, localizer_from
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     """Add what it takes to run a trained model on a data root."""
+    add_localizer_arguments(parser)
     add = parser.add_argument
-    add('checkpoint', metavar='CHECKPOINT', help="ACSNet's checkpoint, or its work folder")
     add('--data-root', metavar='DIR', required=True, help='the folder with gt.json and features')
     add('--feature-dir', metavar='DIR', default='', help='below it, if it holds several kinds')
-    add('--device', help='such as cpu or cuda:1 (default: a GPU if there is one)')
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,12 +38,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..apis import init_localizer, rescore_proposals
+    from ..apis import rescore_proposals
 
     path = input_file(args.proposals, 'proposals.json', 'detections.json')
     check_outputs([args.out], [path, args.checkpoint])
     proposals = read_detections(path)
-    model = init_localizer(args.checkpoint, args.device)
+    model = localizer_from(args)
     found = rescore_proposals(
         model, proposals, args.data_root, args.proposal_weight, args.feature_dir
     )

@@ -20,7 +20,7 @@ from ..errors import InputError
 from ..formats import read_ground_truth, select_subset, split_subsets
 from ..formats.features import FeatureIndex, VideoFeatures
 from ..temporal import TimeGrid
-from ..temporal.fit import Extent, check_grid, fitting_grid
+from ..temporal.fit import Extent, TimeGridError, check_grid, fitting_grid
 from .scan import Scan, scan_features
 
 
@@ -61,12 +61,17 @@ class FeatureDataset(Dataset):
         time_grid: dict | None = None,
         test_mode: bool = False,
     ) -> None:
-        if data_root is None or not Path(data_root).expanduser().is_dir():
+        if data_root is None:
+            raise InputError('the config names no data root; give one with --data-root')
+        if not Path(data_root).expanduser().is_dir():
             raise InputError(f'the data root {data_root} is no folder; give one with --data-root')
         self.data_root = Path(data_root).expanduser()
         self.ann_file = self.data_root / ann_file
         if not self.ann_file.exists():
-            raise InputError(f'{self.ann_file} is missing; "acsnet prepare" writes it')
+            raise InputError(
+                f'{self.ann_file} is missing; "acsnet prepare" writes it for features, and '
+                '"acsnet extract" for videos'
+            )
         self.feature_dir = self.data_root / feature_dir
         self.pipeline = Compose(pipeline)
         self.test_mode = test_mode
@@ -136,8 +141,9 @@ class FeatureDataset(Dataset):
 
         if grid is None:
             guess = fitting_grid(extents)
-            raise InputError(
-                f'the time grid of the features is not known. If it is {guess}, {remedy(guess)}'
+            raise TimeGridError(
+                'the time grid of the features is not known. Record it with "acsnet prepare ... '
+                f'--fps FPS --stride FRAMES". Or, if it is {guess}, {remedy(guess)}'
             )
         if recorded and configured and recorded != configured:
             message = f"Using the time grid {recorded} of {self.ann_file}, not the config's"

@@ -1,6 +1,8 @@
 """What a checkpoint holds, and where a work folder's latest one is."""
 
 import inspect
+import logging
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +12,10 @@ from mmengine import Config, Registry
 from torch import Tensor
 
 from ..compat import load_checkpoint
-from ..errors import InputError
+from ..errors import InputError, listing
 from ..extraction import difference
 from ..models import ACSNet
+from ..models.branches import FittedBranch
 
 FORMAT_VERSION = 1
 LAST_CHECKPOINT = 'last_checkpoint'
@@ -44,16 +47,21 @@ def _spelled_out(cfg: Any, registry: Registry) -> Any:
     return defaults | {key: _spelled_out(value, registry) for key, value in cfg.items()}
 
 
-def describe_model(cfg: Config, model: ACSNet, data: dict[str, Any]) -> dict[str, Any]:
-    """All that inference needs beside the weights, given the training set's metainfo."""
+def decoder_of(cfg: Config) -> dict:
+    """The config of the decoder that a run's checkpoints keep."""
     evaluator = cfg.get('test_evaluator') or cfg.get('val_evaluator') or []
     metrics = [evaluator] if isinstance(evaluator, dict) else evaluator
     decoder: dict = next((metric['decoder'] for metric in metrics if metric.get('decoder')), {})
+    return {'type': 'ACSNetDecoder', **decoder}
+
+
+def describe_model(cfg: Config, model: ACSNet, data: dict[str, Any]) -> dict[str, Any]:
+    """All that inference needs beside the weights, given the training set's metainfo."""
     shape = dict(in_channels=model.standardizer.widths, init_cfg=None)
     return dict(
         format_version=FORMAT_VERSION,
         model=_spelled_out({**cfg.model, **shape}, MODELS),
-        decoder=_spelled_out({'type': 'ACSNetDecoder', **decoder}, TASK_UTILS),
+        decoder=_spelled_out(decoder_of(cfg), TASK_UTILS),
         **{key: data.get(key) for key in ('classes', 'time_grid', 'extractor', 'simulated')},
     )
 
@@ -85,6 +93,33 @@ def inference_settings(checkpoint: dict, path: str | Path) -> dict[str, Any]:
             f'format {FORMAT_VERSION}; upgrade acsnet_mm'
         )
     return settings
+
+
+def check_weights(
+    weights: Iterable[tuple[str, Tensor]], checkpoint: dict, path: str, only: bool = False
+) -> None:
+    """Refuse a checkpoint that lacks any of these weights: MMEngine would score random ones.
+
+    Args:
+        only: Also refuse one that holds others.
+    """
+    saved = checkpoint.get('state_dict', checkpoint).items()
+    ours, theirs = (
+        {(name.removeprefix('module.'), getattr(weight, 'shape', None)) for name, weight in each}
+        for each in (weights, saved)
+    )
+    if unfit := ours ^ theirs if only else ours - theirs:
+        differing = listing(sorted({name for name, _ in unfit}), 3)
+        raise InputError(f'{path} was trained with another config: {differing} differ')
+
+
+def warn_if_unfinished(model: ACSNet, path: str | Path) -> None:
+    """Say so if a model lacks the branches that are fitted after the last step."""
+    if any(isinstance(b, FittedBranch) and not b.fitted for b in model.branches.values()):
+        logging.getLogger('acsnet_mm').warning(
+            f'{path} is from an unfinished run, and predicts without the branches that are fitted '
+            'last. Finish it with "acsnet train ... --resume"'
+        )
 
 
 def check_extractor(found: dict | None, trained_on: dict | None, origin: object) -> None:

@@ -22,17 +22,20 @@ from torch import nn
 
 from ..errors import InputError, listing
 from ..formats import atomic_write
-from ..metrics import LocalizationMetric
+from ..metrics import LocalizationMetric, build_decoder
 from ..models import ACSNet
 from .allocator import reuse_freed_memory
 from .checkpoint_hook import set_aside
 from .checkpoints import (
     LAST_CHECKPOINT,
     check_extractor,
+    check_weights,
+    decoder_of,
     describe_model,
     find_checkpoint,
     inference_settings,
     to_plain,
+    warn_if_unfinished,
 )
 from .completion import check_shape, complete_config
 from .distributed import init_gloo
@@ -105,6 +108,7 @@ class ACSNetRunner(Runner):
         if self._train_loop is not None:
             dataset = self.train_dataloader.dataset
             self._check_shape(dataset, len(getattr(dataset, 'classes', ())) or None)
+            build_decoder(decoder_of(self.cfg))  # checkpoints are useless with a faulty one
         return super().train()
 
     def test(self) -> dict:
@@ -146,23 +150,17 @@ class ACSNetRunner(Runner):
         if isinstance(model, ACSNet) and not fine_tuning:
             self._adopt(model, checkpoint, filename)
         elif not fine_tuning:
-            saved, ours = checkpoint.get('state_dict', {}), model.state_dict().items()
-            if unfit := [name for name, x in ours if saved.get(name, x).shape != x.shape]:
-                raise InputError(f'{filename} has another config: {listing(unfit, 3)} differ')
+            check_weights(model.named_parameters(), checkpoint, filename)
         return checkpoint
 
     def _adopt(self, model: ACSNet, checkpoint: dict, filename: str) -> None:
-        """MMEngine only logs weights that do not fit, and would go on to score random ones."""
+        """Check a checkpoint against the config and the data, and take its class names."""
         settings = inference_settings(checkpoint, filename)
         saved = settings['model']
         check_shape(model, saved['num_classes'], saved['in_channels'], filename)
-        ours, theirs = (
-            {(name, weight.shape) for name, weight in weights.items()}
-            for weights in (model.state_dict(), checkpoint['state_dict'])
-        )
-        if ours != theirs:
-            differing = listing(sorted({name for name, _ in ours ^ theirs}), 3)
-            raise InputError(f'{filename} was trained with another config: {differing} differ')
+        check_weights(model.state_dict().items(), checkpoint, filename, only=True)
+        if self.resumed_from is None:
+            warn_if_unfinished(model, filename)
         model.classes = settings['classes']
         dataset = (self.train_dataloader if self.resumed_from else self.test_dataloader).dataset
         if hasattr(dataset, 'extractor'):

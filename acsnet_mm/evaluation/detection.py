@@ -155,4 +155,4 @@ def evaluate_files(
     found = read_detections(detections)
     with located(f'{detections} against {ground_truth} (subset {subset!r})'):
         result = evaluate(videos, found, iou, protocol, classes=classes, **options)
-    return replace(result, subset=videos[0].subset or None)
+    return replace(result, subset=videos[0].subset or None, simulated=gt.simulated)

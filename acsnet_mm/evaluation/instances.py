@@ -104,6 +104,8 @@ def align(videos: Sequence[Video], detections: Detections, known: Sequence[str] 
     labels = _match_labels(counts, classes, known)
     if detections and not names:
         raise _mismatch('video', detections, video_index)
+    if list(counts) == [''] and not labels:
+        raise InputError('the detections have no labels; "acsnet rescore" labels proposals')
     if detections and classes and not labels:
         raise _mismatch('label', counts, classes)
 

@@ -27,6 +27,7 @@ class Evaluation:
         reversed_segments: Detections that end before they start. They match nothing, except
             under ``thumos14``, which swaps their times.
         interval: (H + 1, 2) 95% bootstrap interval of each mAP and then of their average.
+        simulated: Whether the ground truth is that of a simulated data root.
     """
 
     protocol: str
@@ -41,6 +42,7 @@ class Evaluation:
     reversed_segments: int
     interval: np.ndarray | None = None
     subset: str | None = None
+    simulated: bool = False
 
     @property
     def mAP(self) -> np.ndarray:
@@ -60,6 +62,7 @@ class Evaluation:
             'average_mAP': self.average_mAP,
             'protocol': self.protocol,
             'subset': self.subset,
+            'simulated': self.simulated,
             'num_videos': self.num_videos,
             'num_instances': self.num_instances,
             'num_detections': self.num_detections,

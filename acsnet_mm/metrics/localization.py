@@ -18,6 +18,7 @@ from ..errors import InputError
 from ..evaluation.class_scores import CLASS_SCORES, ClassScores
 from ..formats import Detections, Video, write_detections
 from ..formats.text import located
+from ..formats.thumos import read_ambiguous
 from ..temporal import TimeGrid
 from .decoders import build_decoder
 from .results import DecodedResult, VideoResult, proposal_results
@@ -70,6 +71,8 @@ class LocalizationMetric(BaseMetric):
         super().__init__(collect_device, prefix)
         if not isinstance(top_classes, int) or top_classes < 1:
             raise InputError(f'top_classes must be a whole number from 1 up, not {top_classes!r}')
+        if ambiguous:
+            read_ambiguous(ambiguous)  # a faulty file is named before the long work
         self.decoder = build_decoder(decoder)
         self.iou = evaluation.parse_iou(iou)
         self.protocol = protocol
@@ -146,7 +149,7 @@ class LocalizationMetric(BaseMetric):
             videos = evaluation.with_ambiguous(videos, self.ambiguous)
         found = {video.name: found[video.name] for video in videos}
         scored = evaluation.evaluate(videos, found, self.iou, self.protocol, classes=classes)
-        scored = replace(scored, subset=self.summary['subset'])
+        scored = replace(scored, subset=self.summary['subset'], simulated=self.summary['simulated'])
         self.summary.update(scored.to_dict())
         return [scored.table()]
 

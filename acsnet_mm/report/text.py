@@ -11,6 +11,8 @@ import numpy as np
 from ..formats import Events, Localization, atomic_write
 from .names import file_name, one_line
 
+CSV_HEADER = 'video,label,start,end,score\r\n'
+
 
 def clock(seconds: float) -> str:
     """``HH:MM:SS.mmm``, as WebVTT and ffmpeg read it."""
@@ -50,7 +52,7 @@ def _cell(text: str) -> str:
 def write_csv(path: str | Path, localizations: Sequence[Localization]) -> None:
     """Write one row for each event: video, label, start and end in seconds, and score."""
     text = io.StringIO()
-    text.write('video,label,start,end,score\r\n')
+    text.write(CSV_HEADER)
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
         (_cell(video.name), _cell(label), round(start, 3), round(end, 3), round(score, 6))
         for video in localizations

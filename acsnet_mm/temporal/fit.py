@@ -15,6 +15,10 @@ TYPICAL_TOLERANCE = 0.02
 OUTLIER_TOLERANCE = 0.1
 
 
+class TimeGridError(InputError):
+    """The features' time grid is unknown or wrong."""
+
+
 class Extent(NamedTuple):
     """A video's length in snippets and, where known, its duration and frame rate."""
 
@@ -67,7 +71,7 @@ def check_grid(grid: TimeGrid, videos: Sequence[Extent], remedy: Callable[[TimeG
         typical = known[np.argsort(misfit)[len(known) // 2]]
         right = fitting_grid(known)
         expected = grid.expected_length(typical.duration or 1.0, typical.fps)
-        raise InputError(
+        raise TimeGridError(
             f'the time grid {grid} does not fit the features: {typical.name} should have about '
             f'{expected:.0f} snippets but has {typical.length}. The grid that would fit is '
             f'{right}; {remedy(right)}'

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -84,7 +85,7 @@ def test_without_class_scores_there_is_recall_only(bmn, tiny_root, tmp_path):
 def test_a_bmn_of_another_size_is_refused(bmn, tiny_root, tmp_path, capsys):
     where = '--data-root', tiny_root, '--work-dir', tmp_path
     assert run('test', 'bmn_small_anet12', bmn, *where) == 1
-    assert 'has another config' in capsys.readouterr().err
+    assert 'trained with another config' in capsys.readouterr().err
 
 
 def test_pseudo_labels_have_the_known_labels_and_about_the_true_times(pseudo, tiny_root):
@@ -246,3 +247,5 @@ def test_the_guides_own_parts_train_and_predict(train, tiny_root, tmp_path, monk
     assert json.loads(log.read_text().splitlines()[0])['loss_imitation'] > 0
     assert any(read('run/detections.json')['results'].values())
     assert type(init_localizer('run').decoder) is sys.modules['my_parts'].ActionnessDecoder
+    predict = [sys.executable, '-m', 'acsnet_mm', 'predict', 'run', tiny_root / 'features/test']
+    subprocess.run([*predict, '--custom-imports', 'my_parts'], check=True)

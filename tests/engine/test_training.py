@@ -135,7 +135,8 @@ def test_a_wrong_grid_is_refused_and_the_named_option_mends_it(train, own_root, 
     (own_root / 'gt.json').write_text(json.dumps(dict(database=document['database'])))
     for config in ('acsnet_unt_thumos', 'acsnet_i3d_ucf_crime', 'acsnet_plus'):
         assert train(tmp_path, config=config, root=own_root) == 1
-        options = capsys.readouterr().err.split('--cfg-options')[-1].split()
+        options = capsys.readouterr().err.split('--cfg-options', 1)[1].split()
+        assert 'Also,' not in options
         assert options[-2:] == ['time_grid.fps=25', 'time_grid.stride=16']
         assert train(tmp_path, config=config, root=own_root, options=options, steps=2) == 0
 

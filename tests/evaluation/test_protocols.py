@@ -175,7 +175,7 @@ def test_no_detections_score_zero(protocol):
     ('videos', 'found', 'cause'),
     [
         (DIVING, {'b': events(('Diving', 0, 1))}, "have 'b', and the ground truth has 'v_a'"),
-        (DIVING, {'a': events(('', 0, 1))}, "have '', and the ground truth has 'BaseballPitch'"),
+        (DIVING, {'a': events(('', 0, 1))}, '"acsnet rescore" labels proposals'),
         (DIVING, {'a': events(('Diving', 0, 1, np.nan))}, 'not finite'),
         ([*DIVING, Video('weak', labels=('Diving',))], {}, 'no segment times: weak'),
         ([Video('quiet', events=Events())], {}, 'not defined'),

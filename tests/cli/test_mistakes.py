@@ -1,0 +1,96 @@
+"""What people get wrong at the command line ends early, in one line, and with nothing lost."""
+
+import json
+import shutil
+
+import pytest
+
+from acsnet_mm.cli import main
+from tests.commands import finish, last_checkpoint, start
+
+
+def acsnet(*arguments):
+    return main([str(argument) for argument in arguments])
+
+
+@pytest.mark.parametrize(
+    ('options', 'cause'),
+    [
+        ('max_iters=20', 'Did you mean train_cfg.max_iters?'),
+        ('optimizer.lr=5', 'Did you mean optim_wrapper.optimizer.lr?'),
+        ('train_cfg.max_iter=20', "'max_iter'"),
+        ('model.ac_branch.type=Nothing', 'Nothing is not in'),
+        ('test_evaluator.decoder.variant=1', "'variant'"),
+        ('--no-validate test_evaluator.decoder.variant=1', "'variant'"),
+        ('test_evaluator.ambiguous=nowhere.txt', 'nowhere.txt'),
+        ('test_evaluator.class_scores=nowhere.json', 'nowhere.json'),
+        ('test_evaluator.iou=high', 'high'),
+    ],
+)
+def test_a_faulty_setting_is_named_before_training(options, cause, train, tmp_path, capsys):
+    *flags, option = options.split()
+    assert train(tmp_path, *flags, config='acsnet_plus', options=[option]) == 1
+    assert cause in capsys.readouterr().err.splitlines()[-1]
+    assert not list(tmp_path.glob('*.pth'))
+
+
+def test_another_models_checkpoint_is_neither_scored_nor_resumed(
+    trained, tiny_root, tmp_path, capsys
+):
+    where = '--data-root', tiny_root, '--work-dir', tmp_path
+    assert acsnet('test', 'bmn_small_anet12', trained, *where) == 1
+    assert acsnet('train', 'bmn_small_anet12', *where, '--resume', trained) == 1
+    assert capsys.readouterr().err.count('was trained with another config') == 2
+
+
+def test_an_unfinished_run_is_pointed_out(train, tiny_root, tmp_path, warnings_of):
+    options = ['default_hooks.checkpoint.interval=6']
+    assert train(tmp_path, config='acsnet_plus', options=options) == 0
+    for name, count in ('iter_12.pth', 0), ('iter_6.pth', 2):
+        where = '--data-root', tiny_root, '--work-dir', tmp_path / 'scores'
+        assert acsnet('predict', tmp_path / name, tiny_root / 'features/test') == 0
+        assert acsnet('test', 'acsnet_plus', tmp_path / name, *where) == 0
+        assert sum('unfinished run' in message for message in warnings_of) == count
+
+
+def test_results_replace_earlier_results_but_no_labels_or_weights(
+    trained, tiny_root, tmp_path, capsys
+):
+    weights = shutil.copy(last_checkpoint(trained), tmp_path / 'model.pth')
+    labels = shutil.copy(tiny_root / 'gt.json', tmp_path / 'labels.json')
+    (sheet := tmp_path / 'labels.csv').write_text('video;labels\na.mp4;jump\n')
+    before = [path.read_bytes() for path in (weights, labels, sheet)]
+    predict = 'predict', trained, tiny_root / 'features/test', '--out'
+    assert acsnet(*predict, sheet) == acsnet(*predict, labels) == 1
+    assert acsnet('fuse', trained, '--out', weights) == 1
+    assert capsys.readouterr().err.count('choose another name') == 3
+    assert before == [path.read_bytes() for path in (weights, labels, sheet)]
+    for _ in range(2):
+        assert acsnet(*predict, tmp_path / 'found.csv', '--out', tmp_path / 'found.json') == 0
+
+
+def test_predicting_a_subset_and_evaluating_it_gives_the_tests_score(
+    trained, tiny_root, tmp_path, capsys
+):
+    out = tmp_path / 'found.json'
+    assert (
+        acsnet('predict', trained, tiny_root, '--subset', 'Testing', '--ranked', '--out', out) == 0
+    )
+    expected = json.loads((trained / 'metrics.json').read_text())['average_mAP']
+    for detections in out, trained:
+        capsys.readouterr()
+        assert acsnet('eval', tiny_root, detections, '--json') == 0
+        scored = json.loads(capsys.readouterr().out)
+        assert scored['average_mAP'] == pytest.approx(expected) and scored['simulated']
+    assert acsnet('eval', tiny_root, trained) == 0
+    assert capsys.readouterr().out.startswith('Simulated data.\n')
+
+
+def test_a_sheet_among_the_videos_is_refused_at_once(tmp_path, capsys):
+    assert acsnet('extract', tmp_path, 'labels.CSV', '--out', tmp_path / 'data') == 1
+    assert 'write --labels labels.CSV' in capsys.readouterr().err
+
+
+def test_a_launch_without_the_number_of_processes_says_so():
+    output = finish(start('dist_train.sh', 'acsnet_plus', '--data-root', 'data'), 2)
+    assert output.startswith('error: the number of processes')
