@@ -106,7 +106,7 @@ def run() -> None:
         f'{f"mAP (%), {args.seeds} seeds, last checkpoint":38}', *(f'{f"IoU {x}":>12}' for x in IOU)
     )
     for name, scores in rows.items():
-        cells = zip(np.mean(scores, 0), np.std(scores, 0), strict=True)
+        cells = zip(np.mean(scores, 0), np.std(scores, 0, ddof=len(scores) > 1), strict=True)
         spread = len(scores) > 1
         print(
             f'{name:38}',

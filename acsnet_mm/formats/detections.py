@@ -25,12 +25,20 @@ class _Detection(msgspec.Struct, gc=False):
     label: str | int = ''
 
 
+class _Key:
+    """A key that equals no other, so that a video which stands twice is seen twice."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
 class _File(msgspec.Struct):
     """Videos are parsed one at a time, so that millions of objects are never held at once."""
 
-    results: dict[str, msgspec.Raw]
+    results: dict[_Key, msgspec.Raw]
 
 
+_FILE = msgspec.json.Decoder(_File, dec_hook=lambda _, name: _Key(name))
 _VIDEO = msgspec.json.Decoder(list[_Detection], strict=False)  # numbers may be in quotes
 
 
@@ -63,7 +71,7 @@ def read_detections(path: str | Path) -> Detections:
     if path.suffix.lower() != '.json' and not re.match(r'\s*\{', text):
         return parse_text_detections(text, path)
     try:
-        results = msgspec.json.decode(text, type=_File).results
+        results = _FILE.decode(text).results
     except (msgspec.DecodeError, RecursionError) as error:
         document = parse_json(text, path, orjson.loads)  # names the line of a syntax error
         raise InputError(
@@ -71,9 +79,11 @@ def read_detections(path: str | Path) -> Detections:
             f'{listing(map(repr, document)) or "none"}'
         ) from None
     detections, to_name = {}, cache(str)  # all detections of a class share one string
-    for video, raw in results.items():
-        with located(f'{path}: video {video!r}'):
-            detections[video] = _events(raw, to_name)
+    for key, raw in results.items():
+        with located(f'{path}: video {key.name!r}'):
+            if key.name in detections:
+                raise InputError('it stands twice: merge the two lists')
+            detections[key.name] = _events(raw, to_name)
     return detections
 
 
