@@ -20,14 +20,11 @@ from acsnet_mm.formats import Events, GroundTruth, Video, write_detections, writ
 from .common import Row, acsnet, print_rows
 
 
-def best_cpu_time(work: Callable[[], Any], repeats: int) -> tuple[float, Any]:
-    """The least CPU seconds of several calls, and the last one's result."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = work()
-        seconds.append(time.process_time() - start)
-    return min(seconds), result
+def cpu_time(work: Callable[[], Any]) -> tuple[float, Any]:
+    """The CPU seconds of a call, and its result."""
+    start = time.process_time()
+    result = work()
+    return time.process_time() - start, result
 
 
 def against_mmaction(truth: Path, found: Path, iou: str, scratch: Path) -> Iterator[Row]:
@@ -37,12 +34,16 @@ def against_mmaction(truth: Path, found: Path, iou: str, scratch: Path) -> Itera
     test = {f'v_{name}': entry for name, entry in database.items() if entry['subset'] == 'test'}
     theirs, thresholds = scratch / 'mmaction.json', np.array(parse_iou(iou))
     theirs.write_text(json.dumps(test))
-    slow, (expected, _) = best_cpu_time(
-        lambda: ActivityNetLocalization(str(theirs), str(found), thresholds).evaluate(), 2
-    )
-    fast, result = best_cpu_time(lambda: evaluate_files(truth, found, iou), 5)
+    pairs = []  # the machine's speed drifts, so each ratio is taken between neighbouring times
+    for _ in range(9):
+        slow, (expected, _) = cpu_time(
+            lambda: ActivityNetLocalization(str(theirs), str(found), thresholds).evaluate()
+        )
+        fast, result = cpu_time(lambda: evaluate_files(truth, found, iou))
+        pairs.append((slow, fast, slow / fast))
+    slow, fast, ratio = np.median(pairs, axis=0)
     yield "P-MIL, MMAction2's ActivityNetLocalization", f'{slow:.2f} s CPU', ''
-    yield 'P-MIL, evaluate_files', f'{fast:.3f} s CPU, {slow / fast:.0f}x', 'at least 15x'
+    yield 'P-MIL, evaluate_files', f'{fast:.3f} s CPU, {ratio:.0f}x', 'at least 15x'
     yield '  largest difference in mAP', f'{100 * abs(result.mAP - expected).max():.2f} points', ''
 
 

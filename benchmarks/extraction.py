@@ -70,8 +70,11 @@ def speed(args: argparse.Namespace, folder: Path) -> None:
 def memory(args: argparse.Namespace, folder: Path) -> None:
     part = _footage(folder / 'part.mp4', 20, (256, 144))
     print('minutes  peak MB  features MB')
-    for minutes in 1, args.minutes:
-        video, out = _repeated(part, folder / 'long.mp4', 3 * minutes), folder / str(minutes)
+    for minutes in 1, 1, 1, args.minutes:  # the peak varies from run to run
+        video, out = (
+            _repeated(part, folder / 'long.mp4', 3 * minutes),
+            Path(tempfile.mkdtemp(dir=folder)),
+        )
         command = [sys.executable, '-m', 'acsnet_mm', 'extract', str(video), '--out', str(out)]
         options = ['--rgb', *args.rgb] if args.rgb else []
         process = subprocess.Popen([*command, *options], stdout=subprocess.DEVNULL)

@@ -1,6 +1,6 @@
 """The localizer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -151,20 +151,17 @@ class ACSNet(BaseModel):
         return batch
 
     def _forward(self, batch: PackedBatch) -> Outputs:
-        branches = self.branches.values()
-        for stream in range(len(batch.streams)):
-            if weights := [w for branch in branches for w in branch.snippet_weights(stream)]:
-                batch.multiply_together(stream, weights)
         outputs: Outputs = {}
-        for branch in branches:
+        for branch in _with_products(batch, self.branches.values()):
             outputs.update(branch(batch, outputs))
         return outputs
 
     def predict_packed(self, batch: PackedBatch, before: Branch | None = None) -> Outputs:
         """The predictions of all branches, or of those before the given one."""
         outputs: Outputs = {}
+        branches = takewhile(lambda branch: branch is not before, self.branches.values())
         with torch.autocast(batch.streams[0].device.type, enabled=False):  # as they were fitted
-            for branch in takewhile(lambda branch: branch is not before, self.branches.values()):
+            for branch in _with_products(batch, branches):
                 outputs.update(branch.predict(batch, outputs))
         return outputs
 
@@ -211,6 +208,17 @@ class ACSNet(BaseModel):
                 classes=self.classes, alpha=self.alpha, extras=extras, **scores
             )
         return data_samples
+
+
+def _with_products(batch: PackedBatch, branches: Iterable[Branch]) -> list[Branch]:
+    """The branches, once the batch holds the products that they will ask for."""
+    branches = list(branches)
+    if len(batch.streams[0]) > 2**15:  # holding them all would add 400 MB to a day of video
+        return branches
+    for stream in range(len(batch.streams)):
+        if weights := [w for branch in branches for w in branch.snippet_weights(stream)]:
+            batch.multiply_together(stream, weights)
+    return branches
 
 
 def _build_all(configs: dict[str, Any], shared: dict) -> nn.ModuleDict:

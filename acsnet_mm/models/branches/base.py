@@ -39,7 +39,7 @@ class Branch(BaseModule):
         return flow.lerp(rgb, self.alpha)
 
     def snippet_weights(self, stream: int) -> list[Tensor]:
-        """The parameters that ``forward`` gives to ``batch.product``: all run as one product."""
+        """The parameters that it will give to ``batch.product``: all run as one product."""
         return []
 
     def forward(self, batch: PackedBatch, outputs: Outputs) -> Outputs:

@@ -38,12 +38,15 @@ class ForegroundBackgroundBranch(Branch):
     ) -> None:
         super().__init__(num_classes, in_channels, alpha)
         self.attention: Any = nn.ModuleList(nn.Linear(width, 1) for width in in_channels)
-        self.classifier = nn.ModuleList(nn.Linear(width, num_classes + 1) for width in in_channels)
+        self.classifier: Any = nn.ModuleList(
+            nn.Linear(width, num_classes + 1) for width in in_channels
+        )
         self.warmup = warmup
         self.dropout = nn.Dropout(dropout)
 
     def snippet_weights(self, stream: int) -> list[Tensor]:
-        return [self.attention[stream].weight]
+        layers = [self.attention] if self.training else [self.attention, self.classifier]
+        return [each[stream].weight for each in layers]
 
     def _attend(self, batch: PackedBatch) -> Outputs:
         logits = [batch.product(i, a.weight) + a.bias for i, a in enumerate(self.attention)]
@@ -72,10 +75,10 @@ class ForegroundBackgroundBranch(Branch):
     def predict(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
         result = self._attend(batch)
         attention = result['stream_foreground']
-        logits = [layer(x) for layer, x in zip(self.classifier, batch.streams, strict=True)]
+        logits = [batch.product(i, c.weight) + c.bias for i, c in enumerate(self.classifier)]
         snippets = torch.stack(logits, dim=1).to(attention.dtype)
         # The classifier is linear: pooling its logits equals classifying the pooled feature.
-        bias = torch.stack([layer.get_parameter('bias') for layer in self.classifier])
+        bias = torch.stack([layer.bias for layer in self.classifier])
         video = batch.packing.mean(attention[..., None] * (snippets - bias)) + bias
         return dict(
             result,
