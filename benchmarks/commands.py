@@ -2,13 +2,23 @@
 
 import argparse
 import shutil
+import statistics
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from .common import Row, acsnet, add_folder_argument, print_rows, python, simulated, stopwatch
+from .common import (
+    Row,
+    acsnet,
+    add_folder_argument,
+    print_rows,
+    python,
+    simulated,
+    spread,
+    stopwatch,
+)
 
 CONFIGS = {'acsnet_i3d_thumos': 200, 'acsnet_plus_i3d_thumos': 70}
 
@@ -19,13 +29,17 @@ def processes(root: Path, out: Path) -> Iterator[Row]:
     yield 'acsnet demo', str(acsnet('demo', '--work-dir', out / 'demo')), 'at most 60 s'
     for name in CONFIGS:
         where = *data, '--work-dir', out / name
-        train = acsnet('train', name, *where, '--seed', 0)
-        test = acsnet('test', name, out / name, *where)
+        runs = [
+            (acsnet('train', name, *where, '--seed', 0), acsnet('test', name, out / name, *where))
+            for _ in range(5 if name == paper.name else 1)
+        ]
+        train, test = map(statistics.median_low, zip(*runs, strict=True))
         limit = 60 if name == paper.name else 180
         yield f'train {name}', str(train), f'at most {limit} s'
         yield f'test {name}', str(test), ''
         if name == paper.name:
-            yield '  both', f'{train.seconds + test.seconds:.1f} s', 'at most 30 s'
+            both = np.array([train.seconds + test.seconds for train, test in runs])
+            yield '  both, seconds', spread(both), 'at most 30'
 
     one = root / 'features/test/rgb/video_test_0000007.npy'
     pairs = [

@@ -2,11 +2,12 @@
 
 import argparse
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,11 @@ def stopwatch(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         seconds.append(time.perf_counter() - start)
     return min(seconds)
+
+
+def spread(values: Collection[float]) -> str:
+    """The median and the range of several measurements."""
+    return f'median {statistics.median(values):.2f} ({min(values):.2f} to {max(values):.2f})'
 
 
 def simulated(folder: Path, name: str) -> Path:

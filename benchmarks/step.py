@@ -14,7 +14,7 @@ from acsnet_mm.apis import load_config
 from acsnet_mm.engine import ACSNetRunner
 from acsnet_mm.models.losses.classification import extend_labels
 
-from .common import Row, add_folder_argument, print_rows, simulated, stopwatch
+from .common import Row, add_folder_argument, print_rows, simulated, spread, stopwatch
 
 HIDDEN, KERNEL, STEPS, ROUNDS = 32, 3, 25, 9
 
@@ -67,10 +67,6 @@ class PaddedACSNet(nn.Module):
         return loss + 10 * mean((fused[0] - smoothed).square(), mask).mean()
 
 
-def _spread(values: np.ndarray) -> str:
-    return f'median {np.median(values):.2f} ({values.min():.2f} to {values.max():.2f})'
-
-
 def measure(folder: Path) -> list[Row]:
     whole = {'train_dataloader.dataset.pipeline.0.max_snippets': 10**6, 'log_level': 'ERROR'}
     cfg = load_config('acsnet_i3d_thumos', simulated(folder, 'thumos'), folder / 'step', whole)
@@ -112,11 +108,11 @@ def measure(folder: Path) -> list[Row]:
     return [
         (
             f'step on 8 whole videos ({sum(sizes) // STEPS:,} snippets), ms',
-            _spread(1000 * ours / STEPS),
+            spread(1000 * ours / STEPS),
             '',
         ),
-        ('the padded Conv1d model, over ours', _spread(slow / ours), 'at least 10'),
-        ("ours, over its first layer's products", _spread(ours / floor), 'at most 2'),
+        ('the padded Conv1d model, over ours', spread(slow / ours), 'at least 10'),
+        ("ours, over its first layer's products", spread(ours / floor), 'at most 2'),
     ]
 
 
