@@ -10,10 +10,10 @@ import numpy as np
 import torch
 
 from .. import extraction
+from ..allocator import reuse_freed_memory
 from ..datasets import as_tensor
 from ..decoding import Decoder, SnippetScores
 from ..devices import choose_device
-from ..engine.allocator import reuse_freed_memory
 from ..engine.checkpoints import check_extractor
 from ..errors import InputError
 from ..formats import Localization, Video

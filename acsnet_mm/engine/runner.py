@@ -20,11 +20,11 @@ from mmengine.runner import Runner
 from mmengine.runner.checkpoint import weights_to_cpu
 from torch import nn
 
+from ..allocator import reuse_freed_memory
 from ..errors import InputError, listing
 from ..formats import atomic_write
 from ..metrics import LocalizationMetric, build_decoder
 from ..models import ACSNet
-from .allocator import reuse_freed_memory
 from .checkpoint_hook import set_aside
 from .checkpoints import (
     LAST_CHECKPOINT,

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from ..allocator import release_freed_memory
 from ..devices import choose_device
 from ..errors import InputError
 from ..formats.features import STREAMS
@@ -104,6 +105,7 @@ def extract_video(path: str | Path, extractor: Extractor) -> Extraction:
                     )
                 store += rows.tobytes()
             bar.update(length * stride / fps - bar.n)
+            release_freed_memory()
             if not batch:
                 break
             running = [pool.submit(extractor.streams[name], batch) for name in STREAMS]
