@@ -38,7 +38,7 @@ def processes(root: Path, out: Path) -> Iterator[Row]:
         yield f'train {name}', str(train), f'at most {limit} s'
         yield f'test {name}', str(test), ''
         if name == paper.name:
-            both = np.array([train.seconds + test.seconds for train, test in runs])
+            both = [train.seconds + test.seconds for train, test in runs]
             yield '  both, seconds', spread(both), 'at most 30'
 
     one = root / 'features/test/rgb/video_test_0000007.npy'

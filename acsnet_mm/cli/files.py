@@ -26,8 +26,12 @@ def check_writable(folder: Path) -> None:
 
 def _is_source(path: Path) -> bool:
     """Whether a file holds a checkpoint, features or labels, and not an earlier result."""
-    if not path.is_file() or path.suffix.lower() not in ('.csv', '.tsv', '.json'):
-        return path.is_file() and path.suffix.lower() in ('.pth', '.npy')
+    if not path.is_file():
+        return False
+    if path.name == 'gt.json' or path.suffix.lower() in ('.pth', '.npy'):  # even if faulty
+        return True
+    if path.suffix.lower() not in ('.csv', '.tsv', '.json'):
+        return False
     with path.open('rb') as file:
         if file.read(100).startswith((CSV_HEADER.encode(), b'{"version":"VERSION 1.3","ext')):
             return False

@@ -2,14 +2,13 @@
 
 import inspect
 import logging
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from mmaction.registry import MODELS, TASK_UTILS
 from mmengine import Config, Registry
-from torch import Tensor
+from torch import Tensor, nn
 
 from ..compat import load_checkpoint
 from ..errors import InputError, listing
@@ -95,22 +94,20 @@ def inference_settings(checkpoint: dict, path: str | Path) -> dict[str, Any]:
     return settings
 
 
-def check_weights(
-    weights: Iterable[tuple[str, Tensor]], checkpoint: dict, path: str, only: bool = False
-) -> None:
-    """Refuse a checkpoint that lacks any of these weights: MMEngine would score random ones.
+def check_weights(model: nn.Module, checkpoint: dict, path: str, exactly: bool = False) -> None:
+    """Refuse missing or misshapen weights, in whose place MMEngine would score random ones.
 
     Args:
-        only: Also refuse one that holds others.
+        exactly: Also refuse a checkpoint that lacks a buffer, or holds anything more.
     """
-    saved = checkpoint.get('state_dict', checkpoint).items()
     ours, theirs = (
-        {(name.removeprefix('module.'), getattr(weight, 'shape', None)) for name, weight in each}
-        for each in (weights, saved)
+        {name.removeprefix('module.'): getattr(x, 'shape', None) for name, x in weights.items()}
+        for weights in (model.state_dict(), checkpoint.get('state_dict', checkpoint))
     )
-    if unfit := ours ^ theirs if only else ours - theirs:
-        differing = listing(sorted({name for name, _ in unfit}), 3)
-        raise InputError(f'{path} was trained with another config: {differing} differ')
+    names = {*ours, *theirs} if exactly else ours.keys() & theirs
+    names |= {name for name, _ in model.named_parameters()}
+    if unfit := sorted(name for name in names if ours.get(name) != theirs.get(name)):
+        raise InputError(f'{path} was trained with another config: {listing(unfit, 3)} differ')
 
 
 def warn_if_unfinished(model: ACSNet, path: str | Path) -> None:

@@ -150,7 +150,7 @@ class ACSNetRunner(Runner):
         if isinstance(model, ACSNet) and not fine_tuning:
             self._adopt(model, checkpoint, filename)
         elif not fine_tuning:
-            check_weights(model.named_parameters(), checkpoint, filename)
+            check_weights(model, checkpoint, filename)
         return checkpoint
 
     def _adopt(self, model: ACSNet, checkpoint: dict, filename: str) -> None:
@@ -158,7 +158,7 @@ class ACSNetRunner(Runner):
         settings = inference_settings(checkpoint, filename)
         saved = settings['model']
         check_shape(model, saved['num_classes'], saved['in_channels'], filename)
-        check_weights(model.state_dict().items(), checkpoint, filename, only=True)
+        check_weights(model, checkpoint, filename, exactly=True)
         if self.resumed_from is None:
             warn_if_unfinished(model, filename)
         model.classes = settings['classes']

@@ -177,7 +177,7 @@ def sheet_document(path: Path, timed: Callable[[str], bool]) -> Document:
                 segment = _segment(row, duration, marks) if name in wanted else None
                 events[name] += [(line, label, segment) for label in _labels(row['labels'])]
     for name, entry in database.items():
-        entry['labels'] = []  # never secret: an empty cell says that nothing happens
+        entry['labels'] = []  # an empty cell means no action, not an unknown one
         entry['annotations'] = _annotations(events[name], name, path)
     return {'database': dict(database)}
 

@@ -4,8 +4,11 @@ import json
 import shutil
 
 import pytest
+import torch
 
 from acsnet_mm.cli import main
+from acsnet_mm.engine.checkpoints import check_weights
+from acsnet_mm.errors import InputError
 from tests.commands import finish, last_checkpoint, start
 
 
@@ -41,6 +44,19 @@ def test_another_models_checkpoint_is_neither_scored_nor_resumed(
     assert acsnet('test', 'bmn_small_anet12', trained, *where) == 1
     assert acsnet('train', 'bmn_small_anet12', *where, '--resume', trained) == 1
     assert capsys.readouterr().err.count('was trained with another config') == 2
+
+
+def test_another_localizers_buffer_may_be_absent_but_not_misshapen():
+    model = torch.nn.BatchNorm1d(2)
+    check_weights(model, dict(model.named_parameters()), 'model.pth')
+    with pytest.raises(InputError, match='running_mean differ'):
+        check_weights(model, {**model.state_dict(), 'running_mean': torch.zeros(3)}, 'model.pth')
+
+
+def test_a_gt_json_with_a_typo_is_not_replaced(trained, tmp_path):
+    (labels := tmp_path / 'gt.json').write_text('{"database": {,}}')
+    assert acsnet('fuse', trained, '--out', labels) == 1
+    assert labels.read_text() == '{"database": {,}}'
 
 
 def test_an_unfinished_run_is_pointed_out(train, tiny_root, tmp_path, warnings_of):
