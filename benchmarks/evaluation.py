@@ -15,7 +15,8 @@ from typing import Any
 import numpy as np
 
 from acsnet_mm.evaluation import evaluate_files, parse_iou
-from acsnet_mm.formats import Events, GroundTruth, Video, write_detections, write_ground_truth
+from acsnet_mm.formats import write_detections, write_ground_truth
+from acsnet_mm.structures import Events, GroundTruth, Video
 
 from .common import Row, acsnet, print_rows
 

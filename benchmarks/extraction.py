@@ -19,7 +19,7 @@ import cv2
 import numpy as np
 
 from acsnet_mm.extraction import build_extractor, extract_video, make_settings
-from acsnet_mm.extraction.settings import DEFAULT_MODEL
+from acsnet_mm.extraction.choices import DEFAULT_MODEL
 from acsnet_mm.extraction.video import open_video
 
 from .rendering import draw, encode, plan

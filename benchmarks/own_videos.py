@@ -16,7 +16,8 @@ import numpy as np
 
 from acsnet_mm.cli import main
 from acsnet_mm.evaluation import evaluate
-from acsnet_mm.formats import Detections, Events, read_detections, read_ground_truth, select_subset
+from acsnet_mm.formats import read_detections, read_ground_truth, select_subset
+from acsnet_mm.structures import Detections, Events
 
 from .rendering import Shot, render_set
 

@@ -7,10 +7,12 @@ import logging
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from acsnet_mm.cli import main
 from acsnet_mm.simulation import make_timelines, write_simulated
+from acsnet_mm.structures import Events, Localization
 
 #: Makes a benchmark's config fit the tiny data root.
 TINY_OPTIONS = ['model.num_classes=None', 'model.in_channels=None']
@@ -70,3 +72,22 @@ def warnings_of():
     logging.getLogger('acsnet_mm').addHandler(handler)
     yield messages
     logging.getLogger('acsnet_mm').removeHandler(handler)
+
+
+@pytest.fixture
+def localization():
+    """Build one from (start, end, label, score) rows."""
+
+    def events(rows):
+        numbers = np.array([(*row[:2], row[3]) for row in rows], float).reshape(-1, 3)
+        return Events(numbers[:, :2], [row[2] for row in rows], numbers[:, 2])
+
+    def build(name, rows, duration=6.0, truth=None, source=None):
+        times = (np.arange(max(round(duration / 0.64), 1)) + 0.5) * 0.64
+        rising = times / duration
+        curves = dict(foreground=np.ones_like(times), action=rising, context=1 - rising)
+        scores = {row[2]: row[3] for row in rows}
+        known = None if truth is None else events(truth)
+        return Localization(name, duration, events(rows), times, curves, scores, source, known)
+
+    return build

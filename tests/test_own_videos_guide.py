@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from acsnet_mm.cli import main
-from acsnet_mm.extraction import settings
+from acsnet_mm.extraction import choices
 from acsnet_mm.formats import read_detections
 from benchmarks.rendering import Shot, draw, encode
 from tests.video_files import save_tiny_model
@@ -27,7 +27,7 @@ def render(path, label, start, rng):
 def test_the_guide_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     # A random appearance model spares the download; benchmarks/own_videos.py runs the real one.
-    monkeypatch.setattr(settings, 'DEFAULT_MODEL', str(save_tiny_model(tmp_path / 'model')))
+    monkeypatch.setattr(choices, 'DEFAULT_MODEL', str(save_tiny_model(tmp_path / 'model')))
     rng, labels = np.random.default_rng(0), ['bounce', 'shuttle'] * 3
     for index, label in enumerate(labels):
         render(f'videos/{index}.mp4', label, rng.uniform(1.5, 5), rng)

@@ -11,7 +11,7 @@ from mmengine.logging import MMLogger
 
 from ..engine.completion import complete_datasets
 from ..evaluation import Evaluation, with_ambiguous
-from ..evaluation.tables import SetScores, ablation_tables
+from ..evaluation.paper_tables import SetScores, ablation_tables
 from ..progress import progress
 from .inference import init_localizer
 from .training import train_localizer

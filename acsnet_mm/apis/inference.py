@@ -12,11 +12,10 @@ import torch
 from .. import extraction
 from ..allocator import reuse_freed_memory
 from ..datasets import as_tensor
-from ..decoding import Decoder, SnippetScores
+from ..decoding import Decoder
 from ..devices import choose_device
 from ..engine.checkpoints import check_extractor
 from ..errors import InputError
-from ..formats import Localization, Video
 from ..formats.features import (
     VideoFeatures,
     as_streams,
@@ -27,7 +26,7 @@ from ..formats.features import (
 from ..formats.text import located
 from ..models import ACSNet
 from ..models.packing import batches_of
-from ..temporal import TimeGrid
+from ..structures import Localization, SnippetScores, TimeGrid, Video
 from .restore import restore
 from .sources import Source, find_sources
 

@@ -9,26 +9,16 @@ import numpy as np
 
 from ..datasets import as_tensor
 from ..datasets.boundary_dataset import played_duration
-from ..decoding import Proposals, SnippetScores
 from ..decoding.known_labels import SMOOTHING, decode_known, smoothed
 from ..decoding.rescoring import PROPOSAL_WEIGHT, rescore
 from ..engine.checkpoints import check_extractor
 from ..errors import InputError, listing
-from ..formats import (
-    Detections,
-    Events,
-    GroundTruth,
-    Video,
-    label_key,
-    match_names,
-    read_ground_truth,
-    select_subset,
-    split_subsets,
-)
+from ..formats import label_key, match_names, read_ground_truth, select_subset, split_subsets
 from ..formats.features import FeatureIndex, VideoFeatures
 from ..formats.text import located
 from ..progress import progress
-from ..temporal.fit import Extent, check_grid
+from ..structures import Detections, Events, GroundTruth, Proposals, SnippetScores, Video
+from ..temporal.grid_check import Extent, check_grid
 from .inference import Localizer
 
 logger = logging.getLogger('acsnet_mm')

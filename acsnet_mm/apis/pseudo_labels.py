@@ -6,7 +6,8 @@ from typing import Any
 
 from ..datasets.boundary_dataset import PSEUDO_LABELS
 from ..errors import InputError, listing
-from ..formats import Events, GroundTruth, Video, write_json
+from ..formats import write_json
+from ..structures import Events, GroundTruth, Video
 
 #: Where neither a video nor its time grid states a frame rate.
 DEFAULT_FPS = 25

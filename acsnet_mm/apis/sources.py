@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..extraction import find_files, find_record, name_files
-from ..formats import VIDEO_EXTENSIONS, Video, match_names, read_ground_truth
+from ..formats import VIDEO_EXTENSIONS, match_names, read_ground_truth
 from ..formats.features import FEATURE_SUFFIXES, stream_paths, video_name
-from ..temporal import TimeGrid
+from ..formats.features.provenance import find_record
+from ..formats.video_files import find_files, name_files
+from ..structures import TimeGrid, Video
 
 
 @dataclass(frozen=True)

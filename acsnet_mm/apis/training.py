@@ -15,7 +15,7 @@ from ..engine.checkpoints import find_checkpoint
 from ..engine.completion import datasets_of
 from ..errors import InputError
 from ..shipped import find_config
-from ..temporal.fit import TimeGridError
+from ..temporal.grid_check import TimeGridError
 
 _TRAINING_KEYS = ('train_cfg', 'train_dataloader', 'optim_wrapper', 'param_scheduler')
 _VALIDATION_KEYS = ('val_cfg', 'val_dataloader', 'val_evaluator')

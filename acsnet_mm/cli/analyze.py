@@ -9,7 +9,7 @@ from .tables import format_table
 
 if TYPE_CHECKING:
     from ..evaluation import Evaluation
-    from ..evaluation.tables import SetScores
+    from ..evaluation.paper_tables import SetScores
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _print_tables(
     variants: 'dict[str, Evaluation]', sets: 'dict[str, SetScores]', origin: str, paper: bool
 ) -> None:
-    from ..evaluation.tables import PAPER_SETS, PAPER_VARIANTS
+    from ..evaluation.paper_tables import PAPER_SETS, PAPER_VARIANTS
 
     def percentages(scored: 'Evaluation') -> list[float]:
         return [*(100 * scored.mAP), 100 * scored.average_mAP]

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ..errors import InputError, listing
 from ..extraction import make_settings, require_video_extra
-from ..extraction.settings import DEFAULT_MODEL
+from ..extraction.choices import DEFAULT_MODEL
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

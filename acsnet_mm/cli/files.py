@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import InputError
-from ..formats import Detections, read_ground_truth, write_detections
-from ..report.text import CSV_HEADER
+from ..formats import read_ground_truth, write_detections
+from ..formats.event_lists import CSV_HEADER
+from ..structures import Detections
 
 
 def input_file(path: str, *names: str) -> Path:

@@ -22,10 +22,11 @@ from tqdm import tqdm
 
 from .. import extraction
 from ..errors import InputError, listing
-from ..extraction.sources import match_rows
-from ..formats import GroundTruth, Localization, read_ground_truth, select_subset, write_detections
+from ..formats import read_ground_truth, select_subset, write_detections
+from ..formats.event_lists import format_table, write_csv, write_webvtt
+from ..formats.video_files import match_rows
 from ..progress import progress
-from ..report.text import format_table, write_csv, write_webvtt
+from ..structures import GroundTruth, Localization
 from .files import check_outputs, check_writable
 from .options import add_localizer_arguments, localizer_from
 

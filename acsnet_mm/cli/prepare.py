@@ -15,9 +15,9 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from ..formats import GroundTruth, split_subsets, subset_role
-from ..prepare import KINDS, prepare
-from ..temporal import TimeGrid
+from ..formats import split_subsets, subset_role
+from ..formats.prepare import KINDS, prepare
+from ..structures import GroundTruth, TimeGrid
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,15 +4,15 @@ Importing this package applies them, so it comes before any other use of MMActio
 docs/upstream.md lists them.
 """
 
-from . import checkpoints, configs, imports, localizers, metrics
-from .checkpoints import load_checkpoint
+from . import configs, imports, localizers, metrics, safe_loading
+from .safe_loading import load_checkpoint
 
 imports.explain_missing_libgl()
 imports.stand_in_for_drn()
 imports.skip_multimodal_models()
 imports.silence_missing_ops()
 configs.resolve_package_bases()
-checkpoints.load_checkpoints_safely()
+safe_loading.load_checkpoints_safely()
 localizers.keep_tcanet_scores()
 localizers.predict_every_video()
 localizers.keep_bmn_loss_finite()

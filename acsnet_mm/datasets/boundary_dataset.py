@@ -11,8 +11,8 @@ from mmengine.logging import print_log
 from torch import Tensor
 
 from ..errors import InputError, listing
-from ..formats import Video, read_ground_truth
-from ..temporal import TimeGrid
+from ..formats import read_ground_truth
+from ..structures import TimeGrid, Video
 from .feature_dataset import FeatureDataset
 
 PSEUDO_LABELS = 'pseudo_labels.json'

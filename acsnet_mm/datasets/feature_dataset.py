@@ -19,8 +19,8 @@ from torch.utils.data import Dataset
 from ..errors import InputError
 from ..formats import read_ground_truth, select_subset, split_subsets
 from ..formats.features import FeatureIndex, VideoFeatures
-from ..temporal import TimeGrid
-from ..temporal.fit import Extent, TimeGridError, check_grid, fitting_grid
+from ..structures import TimeGrid
+from ..temporal.grid_check import Extent, TimeGridError, check_grid, fitting_grid
 from .scan import Scan, scan_features
 
 

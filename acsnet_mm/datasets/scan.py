@@ -8,9 +8,9 @@ import numpy as np
 from mmengine.dist import all_gather_object, get_dist_info
 
 from ..errors import InputError
-from ..formats import Video
 from ..formats.features import FeatureIndex, VideoFeatures
 from ..progress import progress
+from ..structures import Video
 
 MAX_LISTED = 100
 

@@ -1,9 +1,9 @@
 """From snippet scores to scored segments."""
 
+from ..structures import Proposals, SnippetScores
 from .acsnet import VARIANTS, ACSNetDecoder
 from .base import Decoder
 from .contrast import outer_inner_contrast
-from .scores import Proposals, SnippetScores
 
 __all__ = [
     'VARIANTS',

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import InputError
+from ..structures import Proposals, SnippetScores
 from ..temporal import runs
 from ..temporal.suppression import nms
 from .base import Decoder
 from .contrast import outer_inner_contrast
-from .scores import Proposals, SnippetScores
 
 #: The proposal sources and the scoring of each row of the paper's Table 4.
 VARIANTS = {

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from ..structures import Proposals, SnippetScores
 from ..temporal import runs
 from ..temporal.smoothing import smooth
 from ..temporal.suppression import fuse_boundaries, soft_nms
 from .base import Decoder
 from .contrast import outer_inner_contrast
-from .scores import Proposals, SnippetScores
 
 #: Pieces that stand out by less than this are dropped; a typical action has about 1.
 MIN_CONTRAST = 0.01

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
+from ..structures import Proposals, SnippetScores
 from ..temporal.suppression import nms
-from .scores import Proposals, SnippetScores
 
 
 class Decoder(ABC):

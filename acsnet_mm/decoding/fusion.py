@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..errors import InputError, listing
-from ..formats import Detections, Events, label_key, match_names
+from ..formats import label_key, match_names
+from ..structures import Detections, Events
 from ..temporal.suppression import fuse_boundaries, nms, overlapping_pairs, soft_nms
 
 FUSION_IOU = 0.7

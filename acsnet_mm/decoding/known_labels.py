@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ..structures import Proposals, SnippetScores
 from ..temporal.smoothing import smooth
 from .base import Decoder
-from .scores import Proposals, SnippetScores
 
 #: The Gaussian by which scores are smoothed first, as a share of the median event length.
 SMOOTHING = 0.125

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..structures import SnippetScores
 from ..temporal.suppression import soft_nms
 from .contrast import outer_inner_contrast
 from .fusion import positive
-from .scores import SnippetScores
 
 PROPOSAL_WEIGHT = 0.5
 

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from ..compat import load_checkpoint
 from ..errors import InputError, listing
-from ..extraction import difference
+from ..formats.extractor_settings import difference
 from ..models import ACSNet
 from ..models.branches import FittedBranch
 

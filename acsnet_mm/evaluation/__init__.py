@@ -1,7 +1,6 @@
 """Scores of detections, events, frames and videos. Needs numpy only."""
 
 from .class_scores import label_proposals, read_class_scores, write_class_scores
-from .classification import VideoAccuracy, video_accuracy
 from .detection import evaluate, evaluate_files, with_ambiguous
 from .events import EventScores, event_scores
 from .frames import FrameAUC, FrameCounts, count_frames, frame_auc
@@ -9,6 +8,7 @@ from .protocols import PROTOCOLS
 from .recall import AverageRecall, average_recall
 from .result import Evaluation
 from .thresholds import parse_iou
+from .video_level import VideoAccuracy, video_accuracy
 
 __all__ = [
     'PROTOCOLS',

@@ -8,9 +8,10 @@ import numpy as np
 import orjson
 
 from ..errors import InputError, listing
-from ..formats import Detections, Events, match_names, write_json
+from ..formats import match_names, write_json
 from ..formats.json_files import parse_json
 from ..formats.text import expect, located, read_text, to_label, to_number
+from ..structures import Detections, Events
 
 CLASS_SCORES = 'class_scores.json'
 

@@ -9,17 +9,10 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, listing
-from ..formats import (
-    Detections,
-    Video,
-    match_names,
-    read_ambiguous,
-    read_detections,
-    select_subset,
-    split_subsets,
-)
+from ..formats import match_names, read_ambiguous, read_detections, select_subset, split_subsets
 from ..formats.ground_truth import AnnotationFile
 from ..formats.text import located
+from ..structures import Detections, Video
 from . import protocols
 from .instances import Instances, align
 from .precision import bootstrap_map, class_ap

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..formats import Detections, Video
+from ..structures import Detections, Video
 from .instances import align
 from .protocols import activitynet
 from .thresholds import parse_iou

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import InputError
-from ..formats import Video
+from ..structures import Video
 
 DEFAULT_FPS = 30.0
 

@@ -8,8 +8,9 @@ from itertools import chain
 import numpy as np
 
 from ..errors import InputError, listing
-from ..formats import Detections, Events, Video, label_key, match_names
+from ..formats import label_key, match_names
 from ..formats.thumos import CLASSES as THUMOS14_CLASSES
+from ..structures import Detections, Events, Video
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import InputError
-from ..formats import Detections, Events, Video
+from ..structures import Detections, Events, Video
 from ..temporal import pairwise_iou
 
 MAX_PROPOSALS = 100

@@ -10,9 +10,7 @@ import importlib.util
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
-from .records import Record, find_record
-from .settings import difference, grid_of, make_settings
-from .sources import find_files, name_files
+from .choices import make_settings
 
 if TYPE_CHECKING:
     from .clips import cut_clips
@@ -21,17 +19,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     'EXTRACTORS',
-    'Record',
     'StreamExtractor',
     'build_extractor',
     'cut_clips',
-    'difference',
     'extract_video',
-    'find_files',
-    'find_record',
-    'grid_of',
     'make_settings',
-    'name_files',
     'require_video_extra',
 ]
 

@@ -8,9 +8,10 @@ from typing import Any
 import av
 
 from ..errors import InputError
-from ..formats import Localization, atomic_write
-from ..report.names import file_name
-from ..report.text import in_time_order
+from ..formats import atomic_write
+from ..formats.event_lists import in_time_order
+from ..formats.safe_text import file_name
+from ..structures import Localization
 from .video import VideoFile, open_video, upright
 
 _TICK = Fraction(1, 90_000)

@@ -13,13 +13,21 @@ from typing import Any
 from tqdm import tqdm
 
 from ..errors import InputError, listing
-from ..formats import GroundTruth, Video, read_ground_truth, write_ground_truth
+from ..formats import read_ground_truth, write_ground_truth
+from ..formats.extractor_settings import difference, grid_of
+from ..formats.features.provenance import (
+    Record,
+    read_record,
+    stamp_of,
+    write_features,
+    write_record,
+)
 from ..formats.text import located
+from ..formats.video_files import as_text, find_files, match_rows, name_files
 from ..progress import progress
+from ..structures import GroundTruth, Video
+from .choices import make_settings
 from .extractor import Extractor, build_extractor, extract_video
-from .records import Record, read_record, stamp_of, write_features, write_record
-from .settings import difference, grid_of, make_settings
-from .sources import as_text, find_files, match_rows, name_files
 
 logger = logging.getLogger('acsnet_mm')
 _SET_ASIDE = 'gt.previous.json'

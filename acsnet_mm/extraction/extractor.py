@@ -13,12 +13,12 @@ import torch
 from ..allocator import release_freed_memory
 from ..devices import choose_device
 from ..errors import InputError
+from ..formats.extractor_settings import check_settings, grid_of
 from ..formats.features import STREAMS
 from ..progress import progress
-from ..temporal import TimeGrid
+from ..structures import TimeGrid
 from . import huggingface, motion, recognizer  # noqa: F401 (they register themselves)
 from .registry import EXTRACTORS, StreamExtractor
-from .settings import check_settings, grid_of
 from .video import open_video
 
 _BATCH_FRAMES = 128

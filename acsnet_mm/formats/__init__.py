@@ -1,11 +1,11 @@
 """Annotation, feature and detection files, read into one small set of typed records."""
 
+from ..structures import Detections, Events, GroundTruth, Localization, Video
 from .atomic import atomic_write
 from .detections import read_detections, write_detections
 from .ground_truth import read_ground_truth, write_ground_truth
 from .json_files import write_json
 from .names import VIDEO_EXTENSIONS, label_key, match_names, strip_extension
-from .records import Detections, Events, GroundTruth, Localization, Video
 from .sheet import read_sheet
 from .subsets import select_subset, split_subsets, subset_role
 from .thumos import read_ambiguous

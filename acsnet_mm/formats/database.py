@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..temporal import TimeGrid
+from ..structures import Events, GroundTruth, TimeGrid, Video
 from .names import label_key, unify_labels
-from .records import Events, GroundTruth, Video
 from .subsets import subset_role
 from .text import expect, located, to_label, to_number, to_segment
 

@@ -12,9 +12,9 @@ import numpy as np
 import orjson
 
 from ..errors import InputError, listing
+from ..structures import Detections, Events
 from .atomic import atomic_write
 from .json_files import dumps, parse_json
-from .records import Detections, Events
 from .text import located, read_text
 from .thumos import parse_text_detections
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, listing
+from ..structures import GroundTruth
 from .database import Document, add_times, parse_labels, to_document
 from .json_files import loads_checked, parse_json, write_json
 from .names import match_names
-from .records import GroundTruth
 from .sheet import sheet_document
 from .subsets import select_subset, subset_role
 from .table import read_table

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, listing
+from ..structures import GroundTruth
 from .clock import decimal_marks, parse_time, shifted_clock
 from .database import Document, parse_document
 from .names import label_key, strip_extension
-from .records import GroundTruth
 from .subsets import ROLES, subset_role
 from .table import Table, read_table
 from .text import located, to_segment, warn_once

@@ -1,7 +1,7 @@
 """Which videos are trained on, and which are evaluated."""
 
 from ..errors import InputError, listing
-from .records import GroundTruth, Video
+from ..structures import GroundTruth, Video
 from .text import warn_once
 
 #: The usual subsets, in the order in which they are used.

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
+from ..structures import Detections, Events
 from .database import Document
 from .folders import nearby_files
-from .records import Detections, Events
 from .text import located, numbered_lines, read_text, to_number, to_segment
 
 #: The 20 detection classes, by the index in UCF101 with which detection files name them.

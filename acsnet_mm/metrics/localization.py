@@ -13,13 +13,13 @@ from mmengine.evaluator import BaseMetric
 from mmengine.logging import print_log
 
 from .. import evaluation
-from ..decoding import Decoder, SnippetScores
+from ..decoding import Decoder
 from ..errors import InputError
 from ..evaluation.class_scores import CLASS_SCORES, ClassScores
-from ..formats import Detections, Video, write_detections
+from ..formats import write_detections
 from ..formats.text import located
 from ..formats.thumos import read_ambiguous
-from ..temporal import TimeGrid
+from ..structures import Detections, SnippetScores, TimeGrid, Video
 from .decoders import build_decoder
 from .results import DecodedResult, VideoResult, proposal_results
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..evaluation import FrameCounts
-from ..formats import Events, Video
+from ..structures import Events, Video
 
 
 @dataclass(frozen=True)

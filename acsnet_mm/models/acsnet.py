@@ -10,8 +10,8 @@ from mmaction.structures import ActionDataSample
 from mmengine.model import BaseDataPreprocessor, BaseModel
 from torch import Tensor, nn
 
-from ..decoding import SnippetScores
 from ..errors import InputError
+from ..structures import SnippetScores
 from .branches import Branch, Outputs
 from .losses import VideoLoss
 from .packing import PackedBatch, Packing

@@ -12,8 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from ..errors import InputError
-from ..formats import Events, Localization, atomic_write
-from .names import one_line
+from ..formats import atomic_write
+from ..formats.safe_text import one_line
+from ..structures import Events, Localization
 from .style import CURVE_COLOURS, class_colours
 
 FORMATS = ('png', 'svg', 'pdf')

@@ -11,7 +11,8 @@ import jinja2
 import numpy as np
 
 from ..errors import InputError
-from ..formats import Events, Localization, atomic_write
+from ..formats import atomic_write
+from ..structures import Events, Localization
 from .style import CURVE_COLOURS, class_colours
 
 

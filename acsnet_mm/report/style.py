@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..formats import Localization
+from ..structures import Localization
 
 CURVE_COLOURS = {'foreground': '#64748b', 'action': '#0d9467', 'context': '#e08a00'}
 _PALETTE = (

@@ -1,6 +1,5 @@
-"""Segments on a time axis, and the grid that turns snippets into seconds."""
+"""Operations on segments and curves over time."""
 
-from .grid import TimeGrid
 from .segments import iou, pairwise_iou, runs
 
-__all__ = ['TimeGrid', 'iou', 'pairwise_iou', 'runs']
+__all__ = ['iou', 'pairwise_iou', 'runs']

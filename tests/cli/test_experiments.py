@@ -4,10 +4,8 @@ import numpy as np
 import pytest
 
 from acsnet_mm.cli import main
-from acsnet_mm.decoding import SnippetScores
-from acsnet_mm.evaluation.tables import ablation_tables
-from acsnet_mm.formats import Events, Video
-from acsnet_mm.temporal import TimeGrid
+from acsnet_mm.evaluation.paper_tables import ablation_tables
+from acsnet_mm.structures import Events, SnippetScores, TimeGrid, Video
 from tests.conftest import TINY_OPTIONS
 
 

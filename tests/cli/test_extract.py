@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from acsnet_mm.cli import main
-from acsnet_mm.extraction import dataset, find_record
+from acsnet_mm.extraction import dataset
 from acsnet_mm.formats import read_ground_truth
 from acsnet_mm.formats.features import FeatureIndex
+from acsnet_mm.formats.features.provenance import find_record
 from tests.video_files import noise_frame, save_tiny_model, write_sound, write_video
 
 

@@ -9,7 +9,7 @@ import pytest
 from acsnet_mm.cli import main
 from acsnet_mm.decoding.fusion import fuse_detections
 from acsnet_mm.evaluation import evaluate
-from acsnet_mm.formats import Events, Video
+from acsnet_mm.structures import Events, Video
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ import pytest
 
 from acsnet_mm.cli import main
 from acsnet_mm.formats import read_ground_truth, select_subset
-from acsnet_mm.temporal import TimeGrid
+from acsnet_mm.structures import TimeGrid
 
 
 def prepare(*arguments):

@@ -9,7 +9,7 @@ from mmengine.logging import HistoryBuffer
 from mmengine.runner import CheckpointLoader
 
 from acsnet_mm.cli import main
-from acsnet_mm.compat import checkpoints, load_checkpoint
+from acsnet_mm.compat import load_checkpoint, safe_loading
 from acsnet_mm.errors import InputError
 from tests.compat.probes import Marker, toy_runner
 
@@ -90,9 +90,9 @@ def test_the_array_class_cannot_be_called(tmp_path):
 def test_a_checkpoint_in_an_object_store_is_treated_alike(tmp_path, monkeypatch):
     torch.save(dict(meta=dict(config='1', iter=2)), tmp_path / 'a.pth')
     monkeypatch.setattr(
-        checkpoints, 'get_local_path', lambda uri: contextlib.nullcontext(tmp_path / 'a.pth')
+        safe_loading, 'get_local_path', lambda uri: contextlib.nullcontext(tmp_path / 'a.pth')
     )
-    assert CheckpointLoader._get_checkpoint_loader('s3://a/b') is checkpoints.load_from_store
+    assert CheckpointLoader._get_checkpoint_loader('s3://a/b') is safe_loading.load_from_store
     assert CheckpointLoader.load_checkpoint('s3://a/b') == dict(meta=dict(iter=2))
 
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from acsnet_mm import InputError
-from acsnet_mm.decoding import VARIANTS, ACSNetDecoder, Proposals, SnippetScores
+from acsnet_mm.decoding import VARIANTS, ACSNetDecoder
 from acsnet_mm.decoding.adaptive import AdaptiveDecoder
-from acsnet_mm.formats import Video
-from acsnet_mm.temporal import TimeGrid, iou
+from acsnet_mm.structures import Proposals, SnippetScores, TimeGrid, Video
+from acsnet_mm.temporal import iou
 
 
 def random_scores(seed, length=None):

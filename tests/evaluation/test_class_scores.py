@@ -5,7 +5,7 @@ import pytest
 
 from acsnet_mm.errors import InputError
 from acsnet_mm.evaluation import label_proposals, read_class_scores
-from acsnet_mm.formats import Events
+from acsnet_mm.structures import Events
 
 SCORES = dict(dive=0.5, jump=0.25, lift=0.125)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from acsnet_mm.evaluation import count_frames, event_scores, frame_auc, video_accuracy
-from acsnet_mm.formats import Events, Video
+from acsnet_mm.structures import Events, Video
 
 
 def events(labels, segments):

@@ -8,7 +8,7 @@ import pytest
 
 from acsnet_mm import InputError
 from acsnet_mm.evaluation import PROTOCOLS, evaluate, matching, parse_iou
-from acsnet_mm.formats import Events, Video
+from acsnet_mm.structures import Events, Video
 
 THRESHOLDS = [0.1, 0.25, 1 / 3, 0.5, 0.75, 1]
 

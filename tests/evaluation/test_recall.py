@@ -3,7 +3,7 @@ import pytest
 
 from acsnet_mm.errors import InputError
 from acsnet_mm.evaluation import average_recall
-from acsnet_mm.formats import Events, Video
+from acsnet_mm.structures import Events, Video
 
 
 def events(segments, scores=None):

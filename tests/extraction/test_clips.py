@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from acsnet_mm.extraction import cut_clips
-from acsnet_mm.formats import Events, Localization
+from acsnet_mm.structures import Events, Localization
 from tests.video_files import read_clock, write_video
 
 

@@ -7,9 +7,10 @@ import pytest
 import torch
 
 from acsnet_mm import InputError
-from acsnet_mm.extraction import build_extractor, difference, extract_video, make_settings
+from acsnet_mm.extraction import build_extractor, extract_video, make_settings
 from acsnet_mm.extraction.registry import network_input
 from acsnet_mm.extraction.video import Snippet
+from acsnet_mm.formats.extractor_settings import difference
 from tests.video_files import noise_frame, save_tiny_model, write_video
 
 SNIPPETS = [Snippet([noise_frame(8 * i + j) for j in range(8)], np.arange(8.0)) for i in range(3)]

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from acsnet_mm import InputError
-from acsnet_mm.formats import Events, read_detections, write_detections
+from acsnet_mm.formats import read_detections, write_detections
+from acsnet_mm.structures import Events
 
 
 def rows(events):

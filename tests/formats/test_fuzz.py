@@ -10,8 +10,8 @@ import pytest
 from acsnet_mm import InputError
 from acsnet_mm.evaluation import parse_iou
 from acsnet_mm.formats import read_ambiguous, read_detections, read_ground_truth
-from acsnet_mm.prepare.ucf_crime import read_ucf_crime
-from acsnet_mm.prepare.wtalc import read_wtalc
+from acsnet_mm.formats.prepare.ucf_crime import read_ucf_crime
+from acsnet_mm.formats.prepare.wtalc import read_wtalc
 
 ROUNDS = 300
 TOKENS = [

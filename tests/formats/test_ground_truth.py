@@ -5,16 +5,14 @@ import pytest
 
 from acsnet_mm import InputError
 from acsnet_mm.formats import (
-    GroundTruth,
-    Video,
     match_names,
     read_ground_truth,
     select_subset,
     split_subsets,
     write_ground_truth,
 )
-from acsnet_mm.prepare.wtalc import read_wtalc
-from acsnet_mm.temporal import TimeGrid
+from acsnet_mm.formats.prepare.wtalc import read_wtalc
+from acsnet_mm.structures import GroundTruth, TimeGrid, Video
 
 
 def jump(segment=(1, 2), label='jump'):

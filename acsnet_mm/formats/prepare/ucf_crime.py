@@ -4,10 +4,11 @@ import re
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ..errors import InputError
-from ..formats import GroundTruth, strip_extension
-from ..formats.database import parse_document
-from ..formats.text import located, numbered_lines, read_text, to_segment
+from ...errors import InputError
+from ...structures import GroundTruth
+from .. import strip_extension
+from ..database import parse_document
+from ..text import located, numbered_lines, read_text, to_segment
 
 FPS = 30.0
 LISTS = {

@@ -1,5 +1,5 @@
 """Writing a data root's ``gt.json`` from a data set as it is downloaded, or from a sheet."""
 
-from .root import KINDS, prepare
+from .data_root import KINDS, prepare
 
 __all__ = ['KINDS', 'prepare']

@@ -14,11 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..formats import atomic_write
-from ..formats.features import STREAMS
-from ..temporal import TimeGrid
-from .settings import grid_of
+from ...errors import InputError
+from ...structures import TimeGrid
+from .. import atomic_write
+from ..extractor_settings import grid_of
+from . import STREAMS
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..decoding import ACSNetDecoder, Proposals, SnippetScores
-from ..formats import Detections, Events, Video
-from ..temporal import TimeGrid
+from ..decoding import ACSNetDecoder
+from ..structures import Detections, Events, Proposals, SnippetScores, TimeGrid, Video
 from .detection import evaluate
 from .result import Evaluation
 

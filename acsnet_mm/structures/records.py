@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..temporal import TimeGrid
+from .grid import TimeGrid
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..formats.text import located
+from ...errors import InputError
+from ..text import located
 
 
 def _text(value: Any) -> Any:

@@ -1,6 +1,6 @@
 import csv
 
-from acsnet_mm.report.text import clock, format_table, write_csv, write_webvtt
+from acsnet_mm.formats.event_lists import clock, format_table, write_csv, write_webvtt
 
 
 def test_clock_carries_when_it_rounds():

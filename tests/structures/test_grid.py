@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from acsnet_mm import InputError
-from acsnet_mm.temporal import TimeGrid
-from acsnet_mm.temporal.fit import Extent, check_grid
+from acsnet_mm.structures import TimeGrid
+from acsnet_mm.temporal.grid_check import Extent, check_grid
 
 DURATIONS = (31.0, 64.2, 100.0, 181.5, 240.0)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError, listing
-from .grid import TimeGrid
+from ..structures import TimeGrid
 
 #: Extractors round, pad or drop the last window, so lengths are off by a snippet or two.
 SLACK_SNIPPETS = 2.0

@@ -4,10 +4,11 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import InputError, listing
-from ..formats import GroundTruth, read_ambiguous, read_ground_truth
-from ..formats.features import FeatureIndex
-from ..formats.thumos import class_files
+from ...errors import InputError, listing
+from ...structures import GroundTruth
+from .. import read_ambiguous, read_ground_truth
+from ..features import FeatureIndex
+from ..thumos import class_files
 
 #: Two are wrongly annotated and one has only Ambiguous segments, so downloads often lack them.
 DISPUTED = ('video_test_0000270', 'video_test_0001292', 'video_test_0001496')

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import InputError, listing
-from ..formats import Video, label_key
+from ..formats import label_key
+from ..structures import Video
 
 
 @dataclass(frozen=True)

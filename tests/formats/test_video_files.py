@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 from acsnet_mm import InputError
-from acsnet_mm.extraction import find_files, name_files
-from acsnet_mm.extraction.sources import match_rows
+from acsnet_mm.formats.video_files import find_files, match_rows, name_files
 
 
 def touch(root, *names):

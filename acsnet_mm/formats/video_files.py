@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
 from ..errors import InputError, listing
-from ..formats import VIDEO_EXTENSIONS, match_names, strip_extension
-from ..formats.folders import walk
+from . import VIDEO_EXTENSIONS, match_names, strip_extension
+from .folders import walk
 
 #: In a data root, ``a.mp4.npy`` would pass for features of the video ``a``.
 _FEATURE_ENDING = re.compile(rf'({"|".join(map(re.escape, VIDEO_EXTENSIONS))})+$')

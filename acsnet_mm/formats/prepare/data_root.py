@@ -9,12 +9,12 @@ from pathlib import Path
 
 import orjson
 
-from ..errors import InputError, listing
-from ..formats import GroundTruth, read_ground_truth, read_sheet, strip_extension, write_json
-from ..formats.database import Document, to_document
-from ..formats.folders import nearby_files
-from ..formats.json_files import dumps
-from ..temporal import TimeGrid
+from ...errors import InputError, listing
+from ...structures import GroundTruth, TimeGrid
+from .. import read_ground_truth, read_sheet, strip_extension, write_json
+from ..database import Document, to_document
+from ..folders import nearby_files
+from ..json_files import dumps
 from .benchmarks import read_benchmark, read_thumos14
 from .finding import find_annotations, only
 from .ucf_crime import read_ucf_crime

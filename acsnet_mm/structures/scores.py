@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..formats import Events, Video
-from ..temporal import TimeGrid
+from .grid import TimeGrid
+from .records import Events, Video
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..formats import Events, Localization, atomic_write
-from .names import file_name, one_line
+from ..structures import Events, Localization
+from . import atomic_write
+from .safe_text import file_name, one_line
 
 CSV_HEADER = 'video,label,start,end,score\r\n'
 

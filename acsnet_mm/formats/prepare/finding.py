@@ -4,10 +4,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..errors import InputError, listing
-from ..formats.folders import nearby_files
-from ..formats.sheet import read_sheet_table
-from ..formats.thumos import class_files
+from ...errors import InputError, listing
+from ..folders import nearby_files
+from ..sheet import read_sheet_table
+from ..thumos import class_files
 
 
 def only(found: list[Path], what: str, folder: Path, option: str = '--annotations') -> Path:

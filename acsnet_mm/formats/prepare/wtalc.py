@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..formats import GroundTruth, atomic_write, read_ambiguous
-from ..formats.database import parse_document
-from ..formats.text import expect, located
-from ..progress import progress
-from ..temporal import TimeGrid
+from ...errors import InputError
+from ...progress import progress
+from ...structures import GroundTruth, TimeGrid
+from .. import atomic_write, read_ambiguous
+from ..database import parse_document
+from ..text import expect, located
 from .arrays import load_items
 
 #: By the extractor's part of ``<name>-<extractor>-JOINTFeatures.npy``.
