@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -75,26 +74,3 @@ class GroundTruth:
     grid: TimeGrid | None = None
     extractor: dict[str, Any] | None = None
     simulated: bool = False
-
-
-@dataclass(frozen=True)
-class Localization:
-    """Everything that a model says of one video.
-
-    Attributes:
-        events: The detections, best first.
-        times: (T,) second at the centre of each snippet.
-        curves: ``foreground``, ``action`` and ``context`` attention, each (T,) in [0, 1].
-        class_scores: The video-level probability of each class.
-        source: The video file, if it is at hand.
-        truth: The ground truth, if it is known.
-    """
-
-    name: str
-    duration: float
-    events: Events
-    times: np.ndarray
-    curves: dict[str, np.ndarray]
-    class_scores: dict[str, float]
-    source: Path | None = None
-    truth: Events | None = None
