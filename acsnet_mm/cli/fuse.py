@@ -13,7 +13,8 @@ from pathlib import Path
 from ..decoding.fusion import FUSION_IOU, FUSION_SIGMA, fuse_detections
 from ..errors import InputError
 from ..formats import read_detections
-from .files import check_outputs, input_file, save
+from ..formats.outputs import check_outputs
+from .files import input_file, save
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -23,11 +23,11 @@ from tqdm import tqdm
 from .. import extraction
 from ..errors import InputError, listing
 from ..formats import read_ground_truth, select_subset, write_detections
-from ..formats.event_lists import format_table, write_csv, write_webvtt
+from ..formats.event_lists import format_table, webvtt_paths, write_csv, write_webvtt
+from ..formats.outputs import check_outputs, check_writable
 from ..formats.video_files import match_rows
 from ..progress import progress
 from ..structures import GroundTruth, Localization
-from .files import check_outputs, check_writable
 from .options import add_localizer_arguments, localizer_from
 
 if TYPE_CHECKING:
@@ -139,7 +139,11 @@ def run(args: argparse.Namespace) -> int:
     inputs = [*(source.path for source in sources), args.truth]
     if args.subset:
         sources = _in_subset(sources, args.subset)
-    check_outputs(filter(None, [*args.out, args.report, args.figure]), filter(None, inputs))
+    outputs = [args.report, args.figure]
+    names = [source.video.name for source in sources]
+    for out in args.out:
+        outputs += webvtt_paths(out, names) if out.suffix.lower() == '.vtt' else [out]
+    check_outputs(filter(None, outputs), filter(None, inputs))
     if args.clips:
         extraction.require_video_extra()
         check_writable(args.clips)

@@ -17,8 +17,8 @@ from pathlib import Path
 from ..decoding.known_labels import SMOOTHING
 from ..errors import InputError
 from ..formats import read_ground_truth, select_subset, split_subsets
+from ..formats.outputs import check_writable
 from ..structures import Video
-from .files import check_writable
 from .options import localizer_from
 from .rescore import add_model_arguments
 

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from ..decoding.rescoring import PROPOSAL_WEIGHT
 from ..formats import read_detections
-from .files import check_outputs, input_file, save
+from ..formats.outputs import check_outputs
+from .files import input_file, save
 from .options import add_localizer_arguments, localizer_from
 
 

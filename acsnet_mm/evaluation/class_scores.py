@@ -8,8 +8,9 @@ import numpy as np
 import orjson
 
 from ..errors import InputError, listing
-from ..formats import match_names, write_json
+from ..formats import match_names
 from ..formats.json_files import parse_json
+from ..formats.outputs import write_result
 from ..formats.text import expect, located, read_text, to_label, to_number
 from ..structures import Detections, Events
 
@@ -58,7 +59,7 @@ def read_class_scores(path: str | Path) -> ClassScores:
 
 def write_class_scores(path: str | Path, scores: ClassScores) -> None:
     """Write ``{"results": {video: {label: score}}}``."""
-    write_json(path, {'results': scores})
+    write_result(path, {'results': scores})
 
 
 def label_proposals(proposals: Detections, scores: ClassScores, top: int = 2) -> Detections:

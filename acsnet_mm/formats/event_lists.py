@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from ..structures import Events, Localization
-from . import atomic_write
+from .atomic import atomic_write
+from .outputs import check_outputs
 from .safe_text import file_name, one_line
 
 CSV_HEADER = 'video,label,start,end,score\r\n'
@@ -63,20 +64,23 @@ def write_csv(path: str | Path, localizations: Sequence[Localization]) -> None:
         stream.write(text.getvalue().encode(errors='replace'))
 
 
-def write_webvtt(path: str | Path, localizations: Sequence[Localization]) -> list[Path]:
-    """Write the events as subtitles, and return the files.
+def webvtt_paths(path: Path, names: Sequence[str]) -> list[Path]:
+    """A subtitle file belongs to one video, so several videos give ``STEM.VIDEO.vtt`` each."""
+    if len(names) == 1:
+        return [path]
+    return [path.with_suffix(f'.{file_name(name)}.vtt') for name in names]
 
-    A subtitle file belongs to one video, so several videos give ``STEM.VIDEO.vtt`` each.
-    """
-    path, written = Path(path), []
-    for video in localizations:
+
+def write_webvtt(path: str | Path, localizations: Sequence[Localization]) -> list[Path]:
+    """Write the events as subtitles, and return the files: see :func:`webvtt_paths`."""
+    paths = webvtt_paths(Path(path), [video.name for video in localizations])
+    check_outputs(paths)  # the caller may not know these names
+    for out, video in zip(paths, localizations, strict=True):
         cues = [
             f'{clock(start)} --> {clock(max(end, start + 0.001))}\n'
             f'{html.escape(one_line(label), quote=False)} ({score:.2f})\n'
             for label, start, end, score in in_time_order(video.events)
         ]
-        several = len(localizations) > 1
-        written.append(path.with_suffix(f'.{file_name(video.name)}.vtt') if several else path)
-        with atomic_write(written[-1]) as stream:
+        with atomic_write(out) as stream:
             stream.write('\n'.join(['WEBVTT\n', *cues]).encode())
-    return written
+    return paths

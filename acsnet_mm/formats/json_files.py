@@ -43,10 +43,11 @@ def parse_json(text: str, path: Path, loads: Callable[[str], Any]) -> dict[str, 
             raise InputError(f'not readable as JSON ({error})') from None
 
 
-def dumps(value: Any) -> bytes:
+def dumps(value: Any, indent: bool = False) -> bytes:
     """JSON in UTF-8, with every digit of each float."""
+    layout = orjson.OPT_INDENT_2 if indent else 0
     try:
-        return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+        return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | layout)
     except orjson.JSONEncodeError as error:
         raise InputError(f'cannot be written as JSON ({error})') from None
 
