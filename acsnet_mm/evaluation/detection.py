@@ -1,7 +1,7 @@
 """Mean average precision of detections, from records or from two files."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,9 @@ from ..formats import match_names, read_ambiguous, read_detections, select_subse
 from ..formats.ground_truth import AnnotationFile
 from ..formats.text import located
 from ..structures import Detections, Video
+from ..temporal.grid_check import check_seconds
 from . import protocols
-from .instances import Instances, align
+from .instances import Aligned, Instances, align
 from .precision import bootstrap_map, class_ap
 from .result import Evaluation
 from .thresholds import parse_iou
@@ -27,6 +28,13 @@ def _ambiguous(videos: Sequence[Video]) -> Instances:
     index = np.repeat(np.arange(len(videos)), [len(video.ambiguous) for video in videos])
     segments = np.concatenate([video.ambiguous for video in videos])
     return Instances(index, np.zeros_like(index), segments, np.ones(len(index)))
+
+
+def _check_units(videos: Sequence[Video], aligned: Aligned) -> None:
+    durations = np.full(len(aligned.names), math.nan)
+    durations[: len(videos)] = [video.duration or math.nan for video in videos]
+    for what, instances in ('annotated events', aligned.truth), ('detections', aligned.found):
+        check_seconds(instances.segments, durations[instances.video], what)
 
 
 def evaluate(
@@ -67,6 +75,7 @@ def evaluate(
     aligned = align(videos, detections, classes)
     if not aligned.classes:
         raise InputError(f'nothing happens in any of the {len(videos)} videos: mAP is not defined')
+    _check_units(videos, aligned)
     found, truth, ambiguous = aligned.found, aligned.truth, _ambiguous(videos)
     scored = found.take(np.flatnonzero(found.label >= 0))
 
@@ -79,7 +88,7 @@ def evaluate(
             '(require_ambiguous=False)'
         )
     elif protocol == 'thumos14':
-        verdicts = protocols.thumos14(scored, truth, thresholds, ambiguous)
+        verdicts = protocols.thumos14(scored, truth, thresholds, ambiguous, aligned.names)
     else:
         verdicts = protocols.wtalc(scored, truth, thresholds, ambiguous, snippet)
 
@@ -92,13 +101,15 @@ def evaluate(
         thresholds,
         {aligned.classes[c]: np.array(ap) for c, ap in class_ap(verdicts, truth).items()},
         num_videos=len(videos),
-        num_instances=len(truth),
         num_detections=len(found),
         num_ambiguous=0 if protocol == 'activitynet' else len(ambiguous),
         unknown_videos=aligned.unknown_videos,
         unknown_labels=aligned.unknown_labels,
         reversed_segments=int((found.segments[:, 1] < found.segments[:, 0]).sum()),
         interval=interval,
+        instances=dict(zip(aligned.classes, np.bincount(truth.label).tolist(), strict=True)),
+        num_points=0 if truth.points is None else int(truth.points.sum()),
+        snippet=snippet if protocol == 'wtalc' else None,
     )
 
 
@@ -118,13 +129,14 @@ def with_ambiguous(videos: Sequence[Video], path: str | Path) -> list[Video]:
 
 
 def evaluate_files(
-    ground_truth: str | Path,
+    ground_truth: str | Path | AnnotationFile,
     detections: str | Path,
     iou: str | Sequence[float] = DEFAULT_IOU,
     protocol: str = 'activitynet',
     *,
     subset: str | None = None,
     ambiguous: str | Path | None = None,
+    missing: Collection[str] = (),
     **options: Any,
 ) -> Evaluation:
     """Score a file of detections, as ``acsnet eval`` does.
@@ -133,19 +145,26 @@ def evaluate_files(
         ground_truth: Anything that :func:`~acsnet_mm.formats.read_ground_truth` reads.
         subset: By default the one that training holds out, or else the only one with labels.
         ambiguous: THUMOS14's ``Ambiguous_test.txt``, for ground truth that lacks these segments.
+        missing: The names of videos to leave out, because there are no features for them.
         options: Passed to :func:`evaluate`.
     """
     iou = parse_iou(iou)
-    file = AnnotationFile(ground_truth)
+    file = (
+        ground_truth if isinstance(ground_truth, AnnotationFile) else AnnotationFile(ground_truth)
+    )
     if subset is None:
         train, test = split_subsets(file.labels)
         subset = test or train or next(iter(file.labels.videos.values())).subset
     gt = file.with_times(subset)
-    videos = select_subset(gt, subset)
+    listed = select_subset(gt, subset)
+    left_out = match_names((video.name for video in listed), missing)
+    videos = [video for video in listed if video.name not in left_out]
     if ambiguous is not None:
         videos = with_ambiguous(videos, ambiguous)
     classes = sorted({label for video in gt.videos.values() for label in video.labels or ()})
     found = read_detections(detections)
-    with located(f'{detections} against {ground_truth} (subset {subset!r})'):
+    with located(f'{detections} against {file.path} (subset {subset!r})'):
         result = evaluate(videos, found, iou, protocol, classes=classes, **options)
-    return replace(result, subset=videos[0].subset or None, simulated=gt.simulated)
+    return replace(
+        result, subset=listed[0].subset or None, simulated=gt.simulated, missing=list(left_out)
+    )

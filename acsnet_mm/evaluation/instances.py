@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -15,12 +15,18 @@ from ..structures import Detections, Events, Video
 
 @dataclass(frozen=True)
 class Instances:
-    """K labelled segments: (K,) ``video`` and ``label`` indices and scores, (K, 2) seconds."""
+    """K labelled segments: (K,) ``video`` and ``label`` indices and scores, (K, 2) seconds.
+
+    Attributes:
+        points: (K,) which ground truths are points, found by any detection that contains them.
+            None if there is none.
+    """
 
     video: np.ndarray
     label: np.ndarray
     segments: np.ndarray
     scores: np.ndarray
+    points: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.video)
@@ -28,7 +34,9 @@ class Instances:
     def take(self, index: np.ndarray) -> 'Instances':
         """Those at these indices."""
         columns = self.video, self.label, self.segments, self.scores
-        return Instances(*(column.take(index, axis=0) for column in columns))
+        points = None if self.points is None else self.points[index]
+        video, label, segments, scores = (column.take(index, axis=0) for column in columns)
+        return Instances(video, label, segments, scores, points)
 
 
 @dataclass(frozen=True)
@@ -37,12 +45,14 @@ class Aligned:
 
     Attributes:
         classes: Those that have an instance, sorted. Any other label has the index -1.
-        found: The detections in the file's order. Unknown videos are numbered after the known.
+        names: Of the videos, by index. Unknown videos are numbered after the evaluated ones.
+        found: The detections in the file's order.
         unknown_videos: How many detections lie on each video that is not evaluated.
         unknown_labels: How many have each label that is not a known class.
     """
 
     classes: list[str]
+    names: list[str]
     truth: Instances
     found: Instances
     unknown_videos: dict[str, int]
@@ -120,9 +130,13 @@ def align(videos: Sequence[Video], detections: Detections, known: Sequence[str] 
     )
     if not (np.isfinite(found.scores).all() and np.isfinite(found.segments).all()):
         raise InputError('some detections have a score or a time that is not finite')
+    instances = _flatten(truth, range(len(videos)), class_index)
+    official = np.array([video.benchmark for video in videos], bool)[instances.video]
+    points = (instances.segments[:, 0] == instances.segments[:, 1]) & ~official
     return Aligned(
         classes,
-        _flatten(truth, range(len(videos)), class_index),
+        [*video_index, *unknown],
+        replace(instances, points=points if points.any() else None),
         found,
         unknown,
         {label: count for label, count in counts.items() if label not in labels},

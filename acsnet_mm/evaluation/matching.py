@@ -11,7 +11,7 @@ _CHUNK = 1 << 20
 
 
 def neighbours(found: Instances, truth: Instances) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield chunks of (P,) and (P,) indices: the pairs of one video and label that may overlap."""
+    """Yield chunks of (P,) and (P,) indices: the pairs of one video and label that may touch."""
     if not len(found) or not len(truth):
         return
     stride = max(found.label.max(), truth.label.max()) + 2
@@ -22,8 +22,8 @@ def neighbours(found: Instances, truth: Instances) -> Iterator[tuple[np.ndarray,
 
     order = np.argsort(keys(truth, 0), kind='stable')
     reach = np.maximum.accumulate(keys(truth, 1)[order])
-    first = np.searchsorted(reach, keys(found, 0), 'right')
-    counts = (np.searchsorted(keys(truth, 0)[order], keys(found, 1)) - first).clip(0)
+    first = np.searchsorted(reach, keys(found, 0))
+    counts = (np.searchsorted(keys(truth, 0)[order], keys(found, 1), 'right') - first).clip(0)
     ends = counts.cumsum()
     cuts = np.searchsorted(ends, np.arange(_CHUNK, ends[-1], _CHUNK))
     for rows in np.split(np.arange(len(found)), cuts):

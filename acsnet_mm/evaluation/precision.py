@@ -6,12 +6,10 @@ from .instances import Instances
 from .protocols import Verdicts
 
 
-def average_precision(
-    hits: np.ndarray, misses: np.ndarray, positives: int, interpolated: bool
-) -> float:
-    """AP from the sorted ranks of the true and of the false positives; at a tie, true first."""
-    true = np.arange(1, len(hits) + 1)
-    precision = true / (true + np.searchsorted(misses, hits))
+def average_precision(hit: np.ndarray, positives: int, interpolated: bool) -> float:
+    """AP from (K,) whether each of a class's detections, best first, is a true positive."""
+    ranks = np.flatnonzero(hit) + 1
+    precision = np.arange(1, len(ranks) + 1) / ranks
     if interpolated:
         precision = np.maximum.accumulate(precision[::-1])
     return float(precision.sum() / positives)
@@ -34,11 +32,9 @@ def class_ap(
     ap = {}
     for label in np.flatnonzero(positives).tolist():
         own = rows[bounds[label] : bounds[label + 1]]
-        rank, counted = verdicts.rank[own], ~verdicts.excused[own]
+        counted = ~verdicts.excused[own]
         ap[label] = [
-            average_precision(
-                rank[hit], rank[counted & ~hit], positives[label], verdicts.interpolated
-            )
+            average_precision(hit[hit | counted], positives[label], verdicts.interpolated)
             for hit in verdicts.hit.take(own, axis=1)
         ]
     return ap

@@ -13,6 +13,8 @@ from .matching import neighbours, take_in_order
 PROTOCOLS = ('activitynet', 'thumos14', 'wtalc')
 #: The seconds to which ``wtalc`` rounds: 16 frames at 25 fps.
 WTALC_SNIPPET = 0.64
+#: Stands for the IoU of a detection with a point that it contains: it passes every threshold.
+CONTAINED = 2.0
 
 
 @dataclass(frozen=True)
@@ -21,14 +23,12 @@ class Verdicts:
 
     Attributes:
         found: The detections, by class and then best first.
-        rank: (K,) rising within a class. At equal rank, true positives come before false ones.
         hit: (H, K) true positives.
         excused: (K,) detections that are ignored, not false positives, where they are no hit.
         interpolated: Whether AP takes the best precision at this recall or beyond.
     """
 
     found: Instances
-    rank: np.ndarray
     hit: np.ndarray
     excused: np.ndarray
     interpolated: bool
@@ -41,17 +41,26 @@ def _by_class(found: Instances, order: np.ndarray) -> Instances:
     return found.take(order[np.argsort(labels[order], kind='stable')])
 
 
-def _pairs(
-    found: Instances, truth: Instances, measure: Callable[..., np.ndarray], least: float
+def overlapping_pairs(
+    found: Instances, truth: Instances, least: float, measure: Callable[..., np.ndarray] = iou
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Detection, ground truth and IoU of each pair whose IoU is at least ``least``."""
     kept = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))]
     for i, j in neighbours(found, truth):
         overlap = measure(found.segments.take(i, axis=0), truth.segments.take(j, axis=0))
+        if truth.points is not None:
+            time = truth.segments[j, 0]
+            inside = (found.segments[i, 0] <= time) & (time <= found.segments[i, 1])
+            overlap[truth.points[j] & inside] = CONTAINED
         close = overlap >= least
         kept.append((i[close], j[close], overlap[close]))
     i, j, overlap = map(np.concatenate, zip(*kept, strict=True))
     return i, j, overlap
+
+
+def _preference(overlap: np.ndarray) -> np.ndarray:
+    """A key by which the highest IoU comes first, and points after all segments."""
+    return np.where(overlap == CONTAINED, 0, -overlap)
 
 
 def _hits(count: int, i: np.ndarray, j: np.ndarray, eligible: np.ndarray) -> np.ndarray:
@@ -65,7 +74,7 @@ def _hits(count: int, i: np.ndarray, j: np.ndarray, eligible: np.ndarray) -> np.
 def _touching(found: Instances, ambiguous: Instances) -> np.ndarray:
     """(K,) whether each detection, of whatever class, overlaps an Ambiguous segment."""
     touches, classless = np.zeros(len(found), bool), np.zeros_like(found.label)
-    touches[_pairs(replace(found, label=classless), ambiguous, iou, math.ulp(0))[0]] = True
+    touches[overlapping_pairs(replace(found, label=classless), ambiguous, math.ulp(0))[0]] = True
     return touches
 
 
@@ -75,10 +84,10 @@ def activitynet(found: Instances, truth: Instances, thresholds: Sequence[float])
     Ties in score and in IoU go to the later one in its file, as with the toolkit's reversed sorts.
     """
     found = _by_class(found, np.argsort(found.scores, kind='stable')[::-1])
-    i, j, overlap = _pairs(found, truth, iou, min(thresholds))
-    order = np.lexsort((-j, -overlap, i))
+    i, j, overlap = overlapping_pairs(found, truth, min(thresholds))
+    order = np.lexsort((-j, _preference(overlap), i))
     hit = _hits(len(found), i[order], j[order], overlap[order] >= np.c_[thresholds])
-    return Verdicts(found, np.arange(len(found)), hit, np.zeros(len(found), bool), True)
+    return Verdicts(found, hit, np.zeros(len(found), bool), True)
 
 
 def _iou_by_hull(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -89,19 +98,39 @@ def _iou_by_hull(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def thumos14(
-    found: Instances, truth: Instances, thresholds: Sequence[float], ambiguous: Instances
+    found: Instances,
+    truth: Instances,
+    thresholds: Sequence[float],
+    ambiguous: Instances,
+    names: Sequence[str],
 ) -> Verdicts:
     """Ground truths in file order each take the free detection of highest IoU > threshold.
 
-    Ties in IoU go to the higher score. Unmatched detections on Ambiguous segments are ignored.
-    As in the kit, a detection's two times may come in either order.
+    This is the kit's version 20150930. Ties in IoU go to the higher score, and ties in score to
+    the video whose name comes first. Unmatched detections on Ambiguous segments are ignored. A
+    detection's two times may come in either order.
     """
     found = replace(found, segments=np.sort(found.segments))
-    found = _by_class(found, np.argsort(-found.scores, kind='stable'))
-    i, j, overlap = _pairs(found, truth, _iou_by_hull, min(thresholds))
-    order = np.lexsort((i, -overlap, j))
+    alphabetical = np.argsort(np.argsort(names))
+    found = _by_class(found, np.lexsort((alphabetical[found.video], -found.scores)))
+    i, j, overlap = overlapping_pairs(found, truth, min(thresholds), _iou_by_hull)
+    order = np.lexsort((i, -overlap, j, overlap == CONTAINED))
     hit = _hits(len(found), i[order], j[order], overlap[order] > np.c_[thresholds])
-    return Verdicts(found, -found.scores, hit, _touching(found, ambiguous), False)
+    return Verdicts(found, hit, _touching(found, ambiguous), False)
+
+
+def _in_snippets(instances: Instances, snippet: float) -> Instances:
+    exact = instances.segments * (1 / snippet)
+    # A time that was a whole snippet before it was saved in seconds becomes one again.
+    whole = np.rint(exact)
+    return replace(instances, segments=np.where(np.abs(exact - whole) < 1e-4, whole, exact))
+
+
+def _rounded(instances: Instances) -> Instances:
+    """The segments in whole numbers. Points stay where they are."""
+    stays = False if instances.points is None else instances.points[:, None]
+    segments = np.where(stays, instances.segments, np.rint(instances.segments))
+    return replace(instances, segments=segments)
 
 
 def wtalc(
@@ -111,9 +140,13 @@ def wtalc(
     ambiguous: Instances,
     snippet: float,
 ) -> Verdicts:
-    """As :func:`activitynet`, in whole snippets, without the detections on Ambiguous segments."""
-    found, truth, ambiguous = (
-        replace(each, segments=np.rint(each.segments * (1 / snippet)))
-        for each in (found, truth, ambiguous)
-    )
-    return activitynet(found.take(np.flatnonzero(~_touching(found, ambiguous))), truth, thresholds)
+    """As :func:`activitynet`, with the ground truth rounded to whole snippets.
+
+    Detections are not rounded. One is dropped if, with both ends truncated to whole snippets, it
+    shares a snippet with a rounded Ambiguous segment.
+    """
+    found = _in_snippets(found, snippet)
+    truth = _rounded(_in_snippets(truth, snippet))
+    ambiguous = _rounded(_in_snippets(ambiguous, snippet))
+    dropped = _touching(replace(found, segments=np.trunc(found.segments)), ambiguous)
+    return activitynet(found.take(np.flatnonzero(~dropped)), truth, thresholds)

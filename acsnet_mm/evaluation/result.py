@@ -1,15 +1,15 @@
 """The result of an evaluation, as numbers, as JSON and as a table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..errors import listing
-
-
-def _count(number: int, noun: str, plural: str = 's') -> str:
-    return f'{number:,} {noun}{"" if number == 1 else plural}'
+from ..formats.safe_text import one_line
+from ..formats.text import counted
+from .protocols import WTALC_SNIPPET
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Evaluation:
     Attributes:
         iou: The H thresholds.
         per_class: The (H,) AP of each class that has an instance.
-        num_instances: Ground-truth segments in the ``num_videos`` evaluated videos.
+        instances: How many ground-truth events each class has in the ``num_videos`` videos.
         num_ambiguous: Ambiguous segments that the protocol used.
         unknown_videos: How many detections lie on each video that is not evaluated. They are
             false positives.
@@ -28,13 +28,17 @@ class Evaluation:
             under ``thumos14``, which swaps their times.
         interval: (H + 1, 2) 95% bootstrap interval of each mAP and then of their average.
         simulated: Whether the ground truth is that of a simulated data root.
+        num_points: Instances of no length, each found by any detection that contains it.
+        snippet: The seconds to which ``wtalc`` rounded.
+        supervision: What the model learned from, in words, if that is known.
+        missing: The subset's videos that were left out: see ``formats.missing``.
     """
 
     protocol: str
     iou: list[float]
     per_class: dict[str, np.ndarray]
     num_videos: int
-    num_instances: int
+    instances: dict[str, int]
     num_detections: int
     num_ambiguous: int
     unknown_videos: dict[str, int]
@@ -43,6 +47,15 @@ class Evaluation:
     interval: np.ndarray | None = None
     subset: str | None = None
     simulated: bool = False
+    num_points: int = 0
+    snippet: float | None = None
+    supervision: str | None = None
+    missing: Sequence[str] = ()
+
+    @property
+    def num_instances(self) -> int:
+        """The ground-truth events of all classes."""
+        return sum(self.instances.values())
 
     @property
     def mAP(self) -> np.ndarray:
@@ -63,14 +76,18 @@ class Evaluation:
             'protocol': self.protocol,
             'subset': self.subset,
             'simulated': self.simulated,
+            'supervision': self.supervision,
             'num_videos': self.num_videos,
             'num_instances': self.num_instances,
+            'num_points': self.num_points,
             'num_detections': self.num_detections,
             'num_ambiguous': self.num_ambiguous,
             'detections_on_unknown_videos': sum(self.unknown_videos.values()),
             'detections_with_unknown_labels': sum(self.unknown_labels.values()),
             'reversed_segments': self.reversed_segments,
             'per_class': {name: ap.tolist() for name, ap in self.per_class.items()},
+            'instances_per_class': self.instances,
+            'missing_videos': list(self.missing),
         }
         if self.interval is not None:
             result['mAP_interval'] = self.interval[:-1].tolist()
@@ -78,8 +95,23 @@ class Evaluation:
         return result
 
     def notes(self) -> list[str]:
-        """A sentence on each kind of detection that does not fit the ground truth."""
+        """A sentence on each thing that a reader of the scores has to know."""
         notes = []
+        if self.missing:
+            notes.append(
+                f'Not scored: {counted(len(self.missing), "video")} without features, or not in '
+                f'the split lists ({listing(self.missing, 3)})'
+            )
+        if self.num_points:
+            notes.append(
+                f'{counted(self.num_points, "point event")} (start equals end): at every IoU, a '
+                'point is found by a detection that contains it'
+            )
+        if self.snippet not in (None, WTALC_SNIPPET):
+            notes.append(
+                f"Snippets of {self.snippet:g} s match no published evaluator: the W-TALC family's "
+                f'always rounds to {WTALC_SNIPPET} s'
+            )
         if self.unknown_videos:
             notes.append(
                 f'{sum(self.unknown_videos.values()):,} detections on videos that are not '
@@ -94,24 +126,33 @@ class Evaluation:
             notes.append(f'{self.reversed_segments:,} detections end before they start')
         return notes
 
+    def _class_row(self, name: str) -> tuple[str, list[str]]:
+        ap = self.per_class[name]
+        scores = [f'{100 * x:.2f}' for x in [*ap, ap.mean()]]
+        return one_line(name), [*scores, f'{self.instances[name]:9,}']
+
     def table(self, per_class: bool = False) -> str:
         """Percentages under a line that names the protocol, followed by :meth:`notes`."""
-        rows = [(name, [*ap, ap.mean()]) for name, ap in self.per_class.items() if per_class]
-        rows.append(('mAP (%)', [*self.mAP, self.average_mAP]))
+        rows = [('mAP (%)', [*self.mAP, self.average_mAP])]
         if self.interval is not None:
             rows += [('95% from', list(self.interval[:, 0])), ('95% to', list(self.interval[:, 1]))]
         cells = [('IoU', [*(f'{x:g}' for x in self.iou), 'average'])]
         cells += [(name, [f'{100 * x:.2f}' for x in values]) for name, values in rows]
+        if per_class:
+            cells[0][1].append('instances')
+            cells[1:1] = [self._class_row(name) for name in self.per_class]
         width = max(len(name) for name, _ in cells)
         subset = f'{self.subset} ' if self.subset else ''
         sizes = [
-            _count(len(self.per_class), 'class', 'es'),
-            _count(self.num_instances, 'instance'),
-            _count(self.num_detections, 'detection'),
+            counted(len(self.per_class), 'class', 'es'),
+            counted(self.num_instances, 'instance'),
+            counted(self.num_detections, 'detection'),
         ]
         if self.protocol != 'activitynet':
-            sizes.append(_count(self.num_ambiguous, 'Ambiguous segment'))
-        videos = _count(self.num_videos, f'{subset}video')
+            sizes.append(counted(self.num_ambiguous, 'Ambiguous segment'))
+        videos = counted(self.num_videos, f'{subset}video')
         title = f'{self.protocol} protocol, {videos}: {", ".join(sizes)}'
+        if self.supervision:
+            title += f'; trained on {self.supervision}'
         lines = [name.ljust(width) + ''.join(f' {x:>7}' for x in row) for name, row in cells]
         return '\n'.join([title, *lines, *self.notes()])

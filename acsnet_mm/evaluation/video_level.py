@@ -8,21 +8,48 @@ import numpy as np
 
 from ..errors import InputError, listing
 from ..formats import label_key
-from ..structures import Video
+from ..formats.text import counted
+from ..structures import Detections, Video
+
+#: A model whose best class scores less than this says that nothing happens.
+PRESENT = 0.5
 
 
 @dataclass(frozen=True)
 class VideoAccuracy:
-    """Fractions; NaN if no video has a label.
+    """How well whole videos are classified.
 
     Attributes:
-        top1: Of the videos that have a label, those whose best class is one of their labels.
-        mAP: The mean over classes of the AP with which all ``num_videos`` videos are ranked.
+        mAP: The mean over classes of the AP with which all videos are ranked; NaN if no video
+            has a label.
+        num_videos: All that were scored. In ``num_quiet`` of them nothing happens.
+        num_right: Those whose answer is right, ``num_quiet_right`` quiet ones among them.
     """
 
-    top1: float
     mAP: float
     num_videos: int
+    num_right: int
+    num_quiet: int
+    num_quiet_right: int
+
+    @property
+    def top1(self) -> float:
+        """The share of all videos whose answer is right; NaN if there are none."""
+        return self.num_right / self.num_videos if self.num_videos else math.nan
+
+    def sentence(self) -> str:
+        """The scores and their counts, for printing."""
+        text = (
+            f'Video-level classification of {counted(self.num_videos, "video")}: '
+            f'top-1 accuracy {self.top1:.1%}'
+        )
+        if self.num_quiet:
+            text += (
+                f' (right in {self.num_right - self.num_quiet_right:,} of '
+                f'{self.num_videos - self.num_quiet:,} with an action, and in '
+                f'{self.num_quiet_right:,} of {self.num_quiet:,} without)'
+            )
+        return text if math.isnan(self.mAP) else f'{text}, mAP {self.mAP:.1%}'
 
 
 def _ranking_ap(scores: np.ndarray, positive: np.ndarray) -> float:
@@ -33,12 +60,19 @@ def _ranking_ap(scores: np.ndarray, positive: np.ndarray) -> float:
 
 
 def video_accuracy(
-    videos: Sequence[Video], class_scores: Mapping[str, Mapping[str, float]]
+    videos: Sequence[Video],
+    class_scores: Mapping[str, Mapping[str, float]],
+    events: Detections | None = None,
 ) -> VideoAccuracy:
     """Score video-level predictions. Videos whose labels are not known are left out.
 
+    A video's answer is its best class, and is right if that is one of its labels. Where some of
+    the videos have no action, "nothing" is an answer too: right for those, and wrong for the rest.
+
     Args:
         class_scores: By video name, the score of each class. A missing class ranks last.
+        events: Each video's clean list. The answer is "nothing" where it is empty or, without
+            these lists, where no class scores 0.5.
     """
     videos = [video for video in videos if video.labels is not None]
     missing = [video.name for video in videos if not class_scores.get(video.name)]
@@ -51,7 +85,15 @@ def video_accuracy(
         )
         for video in videos
     ]
-    right = [max(row, key=row.__getitem__) in labels for row, labels in rows if labels]
+    num_quiet = sum(not video.labels for video in videos)
+    right = quiet_right = 0
+    for video, (row, labels) in zip(videos, rows, strict=True):
+        best = max(row, key=row.__getitem__)
+        finds_action = row[best] >= PRESENT if events is None else bool(events.get(video.name))
+        if not labels:
+            quiet_right += not finds_action
+        elif finds_action or not num_quiet:
+            right += best in labels
     ap = [
         _ranking_ap(
             np.array([row.get(name, -math.inf) for row, _ in rows]),
@@ -59,5 +101,5 @@ def video_accuracy(
         )
         for name in sorted({name for _, labels in rows for name in labels})
     ]
-    top1, mean_ap = (float(np.mean(values or math.nan)) for values in (right, ap))
-    return VideoAccuracy(top1, mean_ap, len(videos))
+    mean_ap = float(np.mean(ap or math.nan))
+    return VideoAccuracy(mean_ap, len(videos), right + quiet_right, num_quiet, quiet_right)

@@ -4,6 +4,8 @@ Every other dialect is first put into this shape, so the rules for reading it ho
 Labels are read apart from times: what is wrong with a time cannot reach training.
 """
 
+import math
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -12,6 +14,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..structures import Events, GroundTruth, TimeGrid, Video
+from ..temporal.grid_check import check_seconds
 from .names import label_key, unify_labels
 from .subsets import subset_role
 from .text import expect, located, to_label, to_number, to_segment
@@ -19,6 +22,11 @@ from .text import expect, located, to_label, to_number, to_segment
 FORMAT_VERSION = 1
 
 Document = dict[str, Any]
+
+#: THUMOS14's names, UCF-Crime's, and ActivityNet's YouTube ids.
+_BENCHMARK_NAME = re.compile(
+    r'video_(validation|test)_\d{7}|\w+_x264|(v_)?(?=.+[A-Z])(?=.*[a-z])[\w-]{11}'
+)
 
 
 def _field(entry: dict[str, Any], key: str, kind: type, default: Any = None) -> Any:
@@ -45,6 +53,13 @@ def _labels(entry: dict[str, Any]) -> tuple[str, ...] | None:
     return tuple(map(to_label, _field(entry, 'labels', list, []) + timed))
 
 
+def _is_benchmark(document: Document) -> bool:
+    """Whether a file is THUMOS14's, ActivityNet's or UCF-Crime's: it says so, or its names do."""
+    names = document['database']
+    named = sum(bool(_BENCHMARK_NAME.fullmatch(name)) for name in names) > 0.9 * len(names)
+    return _field(document, 'benchmark', bool, named or 'taxonomy' in document)
+
+
 def parse_labels(document: Document, where: object) -> GroundTruth:
     """Everything in a document but its segments. ``where`` names it in messages."""
     with located(where):
@@ -57,7 +72,7 @@ def parse_labels(document: Document, where: object) -> GroundTruth:
         database = expect(document['database'], dict, '"database"')
         if not database:
             raise InputError('it lists no videos')
-        videos = {}
+        videos, benchmark = {}, _is_benchmark(document)
         for name, entry in database.items():
             with located(f'video {name!r}'):
                 videos[name] = Video(
@@ -67,6 +82,7 @@ def parse_labels(document: Document, where: object) -> GroundTruth:
                     duration=_positive(entry, 'duration'),
                     fps=_positive(entry, 'fps'),
                     source=_field(entry, 'source', str),
+                    benchmark=benchmark,
                 )
 
         spelling = unify_labels((x for v in videos.values() for x in v.labels or ()), where)
@@ -91,14 +107,18 @@ def _segments(values: Iterable[Any]) -> np.ndarray:
     return np.array([to_segment(value) for value in values], np.float64).reshape(-1, 2)
 
 
-def _events(video: Video, annotations: list[dict[str, Any]]) -> Events | None:
+def _with_events(video: Video, annotations: list[dict[str, Any]]) -> Video:
     if not video.labels:
-        return None if video.labels is None else Events()
-    if not annotations or any(annotation.get('segment') is None for annotation in annotations):
-        return None
+        return replace(video, events=None if video.labels is None else Events())
     spelling = {label_key(label): label for label in video.labels}
-    labels = [spelling[label_key(str(annotation['label']))] for annotation in annotations]
-    return Events(_segments(x['segment'] for x in annotations), labels, np.ones(len(labels)))
+    events = Events.from_rows(
+        (spelling[label_key(str(annotation['label']))], *to_segment(annotation['segment']))
+        for annotation in annotations
+        if annotation.get('segment') is not None
+    )
+    if annotations and len(events) == len(annotations):
+        return replace(video, events=events)
+    return replace(video, partial_events=events)
 
 
 def add_times(
@@ -110,10 +130,17 @@ def add_times(
         entry = document['database'][video.name]
         with located(f'{where}: video {video.name!r}'):
             timed[video.name] = replace(
-                video,
-                events=_events(video, entry.get('annotations') or []),
+                _with_events(video, entry.get('annotations') or []),
                 ambiguous=_segments(_field(entry, 'ambiguous', list, [])),
             )
+    segments = [video.known_events.segments for video in timed.values()]
+    durations = [video.duration or math.nan for video in timed.values()]
+    with located(where):
+        check_seconds(
+            np.concatenate([np.zeros((0, 2)), *segments]),
+            np.repeat(durations, [len(each) for each in segments]),
+            'events',
+        )
     return replace(gt, videos=gt.videos | timed)
 
 
@@ -127,15 +154,15 @@ def _given(**values: Any) -> dict[str, Any]:
 
 
 def _entry(video: Video) -> dict[str, Any]:
-    labels, annotations = video.labels, None
-    if video.events is not None:
-        annotations = [
-            {'label': label, 'segment': segment}
-            for label, segment in zip(
-                video.events.labels, video.events.segments.tolist(), strict=True
-            )
-        ]
-        if annotations and set(labels or ()) <= set(video.events.labels):
+    labels, events = video.labels, video.known_events
+    annotations: list[dict[str, Any]] | None = None
+    if video.events is not None or events:
+        rows = zip(events.labels, events.segments.tolist(), strict=True)
+        annotations = [{'label': label, 'segment': segment} for label, segment in rows]
+        untimed = [label for label in labels or () if label not in events.labels]
+        if video.events is None:  # an annotation without a segment says that times are lacking
+            annotations += [{'label': label} for label in untimed or events.labels[:1]]
+        if events and (video.events is None or not untimed):
             labels = None
     return _given(
         subset=video.subset or None,
@@ -155,5 +182,6 @@ def to_document(gt: GroundTruth) -> Document:
         time_grid=gt.grid.to_dict() if gt.grid else None,
         extractor=gt.extractor,
         simulated=gt.simulated or None,
+        benchmark=any(video.benchmark for video in gt.videos.values()),
         database={name: _entry(video) for name, video in gt.videos.items()},
     )

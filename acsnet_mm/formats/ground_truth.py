@@ -69,7 +69,20 @@ class AnnotationFile:
         self.path = path / 'gt.json' if (path / 'gt.json').is_file() else path
         by_lines = self.path.is_dir() or self.path.suffix.lower() in ('.csv', '.tsv', '.txt')
         self._json = None if by_lines else _read_json(self.path)
-        self.labels = parse_labels(self._json or _read_lines(path, lambda _: False), self.path)
+        self._document = self._json or _read_lines(path, lambda _: False)
+        self.labels = parse_labels(self._document, self.path)
+
+    def has_own_times(self, subset: str) -> bool:
+        """Whether this subset has times that are the user's own. None of them is parsed.
+
+        A benchmark's times and simulated ones do not count: those are known to be there.
+        """
+        videos = select_subset(self.labels, subset)
+        if self.labels.simulated or videos[0].benchmark:
+            return False
+        entries = (self._document['database'][video.name] for video in videos)
+        annotations = (x for entry in entries for x in entry.get('annotations') or ())
+        return any(annotation.get('segment') is not None for annotation in annotations)
 
     def with_times(self, subset: str | None = None) -> GroundTruth:
         """``labels``, with the segments of this subset or of all."""

@@ -9,7 +9,7 @@ import orjson
 
 from ..errors import InputError
 from .atomic import atomic_write
-from .text import expect, located
+from .text import expect, located, read_text
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -41,6 +41,11 @@ def parse_json(text: str, path: Path, loads: Callable[[str], Any]) -> dict[str, 
             ) from None
         except (RecursionError, ValueError) as error:
             raise InputError(f'not readable as JSON ({error})') from None
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """The JSON object in a file."""
+    return parse_json(read_text(path), path, loads_checked)
 
 
 def dumps(value: Any, indent: bool = False) -> bytes:

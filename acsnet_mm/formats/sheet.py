@@ -146,7 +146,7 @@ def _annotations(
             lines[key] = line
             annotations.append({'label': label, 'segment': segment})
             if timed and not segment:
-                warn_once(f'{path}: line {line} has no times, so those of {name} are not kept')
+                warn_once(f'{path}: line {line} has no times, so {name} cannot be scored in time')
     return annotations
 
 
@@ -179,7 +179,7 @@ def sheet_document(path: Path, timed: Callable[[str], bool]) -> Document:
     for name, entry in database.items():
         entry['labels'] = []  # an empty cell means no action, not an unknown one
         entry['annotations'] = _annotations(events[name], name, path)
-    return {'database': dict(database)}
+    return {'benchmark': False, 'database': dict(database)}
 
 
 def read_sheet(path: str | Path) -> GroundTruth:

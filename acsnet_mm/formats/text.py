@@ -81,3 +81,13 @@ def expect(value: Any, kind: type, what: str) -> Any:
         name = {dict: 'an object', list: 'a list', str: 'text', bool: 'true or false'}[kind]
         raise InputError(f'{what} must be {name}, not {reprlib.repr(value)}')
     return value
+
+
+def counted(number: int, noun: str, plural: str = 's') -> str:
+    """A number and its noun, for a message.
+
+    Example:
+        >>> counted(1, 'video'), counted(1200, 'class', 'es')
+        ('1 video', '1,200 classes')
+    """
+    return f'{number:,} {noun}{"" if number == 1 else plural}'

@@ -96,7 +96,7 @@ def read_class_files(folder: Path, timed: Callable[[str], bool]) -> Document:
                 entry['ambiguous'].append(segment)
             else:
                 entry['annotations'].append({'label': label, 'segment': segment})
-    return {'database': dict(sorted(database.items()))}
+    return {'benchmark': True, 'database': dict(sorted(database.items()))}
 
 
 def parse_text_detections(text: str, path: Path) -> Detections:

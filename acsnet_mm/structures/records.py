@@ -1,6 +1,6 @@
 """The typed records into which every annotation and detection file is read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +23,13 @@ class Events:
     labels: Sequence[str] = ()
     scores: np.ndarray = field(default_factory=lambda: np.zeros(0))
 
+    @classmethod
+    def from_rows(cls, rows: Iterable[tuple[str, float, float]]) -> 'Events':
+        """Ground truth from the label, start and end of each event."""
+        rows = list(rows)
+        segments = np.array([row[1:] for row in rows], np.float64).reshape(-1, 2)
+        return cls(segments, [row[0] for row in rows], np.ones(len(rows)))
+
     def __len__(self) -> int:
         return len(self.labels)
 
@@ -44,9 +51,14 @@ class Video:
     Attributes:
         subset: As the file spells it, in lower case; ``''`` if it names none.
         labels: The classes that occur, sorted. Empty: nothing happens. None: not known.
-        events: When they occur. None: not known. Empty: nothing happens.
+        events: When they occur. None: not all known. Empty: nothing happens. An event whose
+            start equals its end is a point: a click somewhere in an action, or an instant.
         ambiguous: (A, 2) seconds that THUMOS14 marks as Ambiguous.
         source: The video file, where the features were extracted from one.
+        partial_events: The times that are known although ``events`` is None, because some of
+            the labels have none.
+        benchmark: Whether it comes from a benchmark's own annotations. There a zero-length event
+            is a slip of the annotators that matches nothing, as in the official tools.
     """
 
     name: str
@@ -57,6 +69,13 @@ class Video:
     fps: float | None = None
     ambiguous: np.ndarray = field(default_factory=lambda: np.zeros((0, 2)))
     source: str | None = None
+    partial_events: Events = field(default_factory=Events)
+    benchmark: bool = False
+
+    @property
+    def known_events(self) -> Events:
+        """Every event whose time is known, whether or not there are others."""
+        return self.partial_events if self.events is None else self.events
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from acsnet_mm.cli import main
+from acsnet_mm.formats import read_detections, write_detections
+from acsnet_mm.formats.outputs import write_result
 
 
 @pytest.fixture
@@ -37,7 +39,26 @@ def test_json_and_table(files, capsys):
     title, *rows = capsys.readouterr().out.splitlines()
     assert title.startswith('activitynet protocol, 1 test video:')
     assert [row[:9].strip() for row in rows] == ['IoU', 'Diving', 'mAP (%)', '95% from', '95% to']
-    assert all(row.split()[-3:] == ['50.00', '0.00', '25.00'] for row in rows[1:])
+    assert rows[1].split() == ['Diving', '50.00', '0.00', '25.00', '1']
+    assert all(row.split()[-3:] == ['50.00', '0.00', '25.00'] for row in rows[2:])
+
+
+def test_a_work_folder_is_scored_as_its_run_was(files, tmp_path, capsys):
+    run, ambiguous = tmp_path / 'run', str(tmp_path / 'ambiguous.txt')
+    write_detections(run / 'detections.json', read_detections(files[1]))
+    settings = dict(iou=[0.1, 0.2], protocol='wtalc', subset='test', supervision='clicks')
+    write_result(run / 'metrics.json', settings | dict(ambiguous=ambiguous))
+    result = scores(capsys, tmp_path, run)
+    assert {key: result[key] for key in settings} == settings and result['mAP'] == [1, 1]
+    assert main(['eval', str(tmp_path), str(run), '--protocol', 'activitynet']) == 0
+    out, err = capsys.readouterr()
+    assert err == f'As in the run {run}: --iou 0.1,0.2 --subset test\n'
+    assert 'trained on clicks' in out and 'mAP (%)   50.00   50.00' in out
+
+
+def test_a_snippet_length_of_ones_own_is_noted(files, capsys):
+    assert main(['eval', *files, '--protocol', 'wtalc', '--no-ambiguous', '--snippet', '0.4']) == 0
+    assert 'match no published evaluator' in capsys.readouterr().out
 
 
 @pytest.mark.parametrize('protocol', ['thumos14', 'wtalc'])

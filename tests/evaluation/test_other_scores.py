@@ -73,8 +73,22 @@ def test_video_accuracy():
     jump = {'a': 0.9, 'b': 0.5, 'c': 0.5, 'quiet': 0.7}
     scores = {name: {'jump': value, 'run': 0.2} for name, value in jump.items()}
     result = video_accuracy([Video(name, labels=x) for name, x in labels.items()], scores)
-    assert (result.top1, result.num_videos) == (pytest.approx(2 / 3), 4)
+    assert (result.top1, result.num_videos) == (2 / 4, 4)
     assert result.mAP == pytest.approx(((1 + 2 / 4) / 2 + 2 / 4) / 2)
+
+
+def test_nothing_is_an_answer_where_some_videos_have_no_action():
+    scores = {'a': {'fall': 0.9}, 'b': {'fall': 0.1}, 'c': {'fall': 0.2}}
+    true = [Video('a', labels=('fall',)), Video('b', labels=()), Video('c', labels=())]
+    inverted = [Video('a', labels=()), Video('b', labels=('fall',)), Video('c', labels=('fall',))]
+    assert video_accuracy(true, scores).top1 == 1
+    assert video_accuracy(inverted, scores).sentence() == (
+        'Video-level classification of 3 videos: top-1 accuracy 0.0% '
+        '(right in 0 of 2 with an action, and in 0 of 1 without), mAP 58.3%'
+    )
+    by_events = video_accuracy(true, scores, {'a': Events(), 'b': events(['fall'], [0, 1])})
+    assert (by_events.num_right, by_events.num_quiet_right) == (1, 1)
+    assert video_accuracy(inverted[1:], scores).top1 == 1
 
 
 def test_classes_match_in_any_letter_case():

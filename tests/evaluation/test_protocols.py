@@ -41,7 +41,8 @@ def literal_activitynet(truth, found, threshold):
 
 
 def literal_thumos14(truth, found, threshold, is_ambiguous):
-    free = sorted(((v, sorted(a), score) for v, a, score in found), key=lambda row: -row[2])
+    ranked = sorted(found, key=lambda row: (-row[2], row[0]))
+    free = [(video, sorted(a), rank) for rank, (video, a, _) in enumerate(ranked)]
     taken = []
     for video, b in truth:
         overlaps = [
@@ -50,29 +51,32 @@ def literal_thumos14(truth, found, threshold, is_ambiguous):
         ]
         if max(overlaps, default=0) > threshold:
             taken.append(free.pop(overlaps.index(max(overlaps))))
-    marks = [(score, True) for _, _, score in taken]
-    marks += [(score, False) for video, a, score in free if not is_ambiguous(video, a)]
-    right = [mark for _, mark in sorted(marks, key=lambda row: -row[0])]
+    marks = [(rank, True) for _, _, rank in taken]
+    marks += [(rank, False) for video, a, rank in free if not is_ambiguous(video, a)]
+    right = [mark for _, mark in sorted(marks)]
     return sum(sum(right[: k + 1]) / (k + 1) for k in range(len(right)) if right[k]) / len(truth)
 
 
 def literal_ap(protocol, videos, detections, label, threshold):
+    def scale(segment):
+        return [x * (25 / 16) if protocol == 'wtalc' else x for x in segment.tolist()]
+
     def snap(segment):
-        return [round(x * 25 / 16) if protocol == 'wtalc' else x for x in segment.tolist()]
+        return [round(x) if protocol == 'wtalc' else x for x in scale(segment)]
 
     def of_class(each):
         rows = zip(each.labels, each.segments, each.scores.tolist(), strict=True)
-        return [(snap(segment), score) for name, segment, score in rows if name == label]
+        return [(segment, score) for name, segment, score in rows if name == label]
 
     def is_ambiguous(name, a):
         return any(shared(a, snap(b)) for v in videos if v.name == name for b in v.ambiguous)
 
-    truth = [(video.name, b) for video in videos for b, _ in of_class(video.events)]
-    found = [(name, *row) for name, each in detections.items() for row in of_class(each)]
+    truth = [(video.name, snap(b)) for video in videos for b, _ in of_class(video.events)]
+    found = [(name, scale(a), s) for name, each in detections.items() for a, s in of_class(each)]
     if protocol == 'thumos14':
         return literal_thumos14(truth, found, threshold, is_ambiguous)
     if protocol == 'wtalc':
-        found = [row for row in found if not is_ambiguous(*row[:2])]
+        found = [row for row in found if not is_ambiguous(row[0], [int(x) for x in row[1]])]
     return literal_activitynet(truth, found, threshold)
 
 
@@ -90,7 +94,8 @@ def random_case(seed):
         return events(('a', *segment(), 1), *rng.choices(some, k=rng.randint(0, most)))
 
     videos = [
-        Video(name, events=rows(6, 'abc', 0), ambiguous=np.array([segment()])) for name in 'uvw'
+        Video(name, events=rows(6, 'abc', 0), ambiguous=np.array([segment()]), benchmark=True)
+        for name in 'uvw'
     ]
     videos.append(Video('quiet', events=Events()))
     names = ['w', 'unknown', 'u', 'quiet']
@@ -113,7 +118,32 @@ def test_the_protocols_differ_as_documented():
     videos = [Video('v', events=events(('a', 0, 32)), ambiguous=np.array([[40, 50]]))]
     found = {'v': events(('a', 45, 46, 3), ('a', 0, 16, 2), ('a', 0, 31.9, 1))}
     scores = {p: evaluate(videos, found, [0.5, 1], p).mAP.tolist() for p in PROTOCOLS}
-    assert scores == {'activitynet': [0.5, 0], 'thumos14': [0.5, 0], 'wtalc': [1, 0.5]}
+    assert scores == {'activitynet': [0.5, 0], 'thumos14': [0.5, 0], 'wtalc': [1, 0]}
+
+
+def test_wtalc_rounds_the_ground_truth_but_not_the_detections():
+    videos = [Video('v', events=events(('a', 0.2, 1.4)), ambiguous=np.array([[18.56, 19.2]]))]
+
+    def score(*rows):
+        return evaluate(videos, {'v': events(*rows)}, [0.5], 'wtalc').average_mAP
+
+    assert score(('a', 0, 0.64)) == 1 and score(('a', 0, 0.6)) == 0
+    # Snippet 29 is Ambiguous. A detection reaches it only if its truncated end is past it.
+    assert score(('a', 0, 1.28, 1), ('a', 18, 19.1, 2)) == 0.5
+    assert score(('a', 0, 1.28, 1), ('a', 18, 19.2, 2)) == 1
+
+
+@pytest.mark.parametrize('protocol', PROTOCOLS)
+def test_a_point_is_found_by_a_detection_that_contains_it(protocol):
+    truth = events(('a', 3, 3), ('a', 0, 6.4), ('b', 7.1, 7.1), ('c', 9, 9))
+    found = events(('a', 0, 6.4, 2), ('a', 3, 3, 1), ('b', 7, 7.1), ('c', 9.1, 12))
+    video = Video('v', events=truth)
+    result = evaluate([video], {'v': found}, [0.9], protocol, require_ambiguous=False)
+    assert result.to_dict()['per_class'] == {'a': [1], 'b': [1], 'c': [0]}
+    assert '3 point events' in result.table()
+    official = evaluate([replace(video, benchmark=True)], {'v': found}, [0.9])
+    assert official.to_dict()['per_class'] == {'a': [0.5], 'b': [0], 'c': [0]}
+    assert 'point' not in official.table()
 
 
 @pytest.mark.parametrize('protocol', PROTOCOLS)
@@ -179,6 +209,8 @@ def test_no_detections_score_zero(protocol):
         (DIVING, {'a': events(('Diving', 0, 1, np.nan))}, 'not finite'),
         ([*DIVING, Video('weak', labels=('Diving',))], {}, 'no segment times: weak'),
         ([Video('quiet', events=Events())], {}, 'not defined'),
+        ([replace(DIVING[0], duration=4)], {'a': events(('Diving', 0, 30))}, 'detections .*frames'),
+        ([Video('a', events=events(('x', 60, 90)), duration=4)], {}, 'annotated events .*frames'),
     ],
 )
 def test_refusals(videos, found, cause):
