@@ -15,9 +15,3 @@ def reuse_freed_memory() -> None:
     if _GLIBC:
         _GLIBC.mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
         _GLIBC.mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)
-
-
-def release_freed_memory() -> None:
-    """Hand back the holes in the heap, which otherwise add up over long work."""
-    if _GLIBC:
-        _GLIBC.malloc_trim(0)

@@ -40,22 +40,24 @@ def write_video(
     times=None,
     start=0,
     rotation=0,
+    mirror=None,
     sound=0,
     draw=clock_frame,
     codec=None,
+    container_options=None,
 ):
     """``times`` gives a variable frame rate; ``sound`` is the audio track's length in seconds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     tick = 1 / Fraction(fps) if times is None else Fraction(1, 1000)
     times = np.arange(max(round(seconds * fps), 1)) / float(fps) if times is None else times
     options = {'movflags': 'faststart'} if path.suffix == '.mp4' else {}
-    with av.open(f'file:{path}', 'w', options=options) as output:
+    with av.open(f'file:{path}', 'w', options=container_options or options) as output:
         stream = output.add_stream(codec or CODECS.get(path.suffix, 'libx264'), Fraction(fps))
         stream.height, stream.width = draw(0).shape[:2]
         stream.codec_context.time_base = tick
         stream.codec_context.gop_size = 30
-        if rotation:
-            stream.set_display_rotation(rotation)
+        if rotation or mirror:
+            stream.set_display_rotation(rotation, hflip=mirror == 'h', vflip=mirror == 'v')
         audio = output.add_stream('aac', 48000, layout='mono') if sound else None
         for time in times:
             frame = av.VideoFrame.from_ndarray(draw(time), format='rgb24')

@@ -1,8 +1,7 @@
 """From video files to two-stream features.
 
-The names below need nothing beyond NumPy, except ``EXTRACTORS``, ``StreamExtractor``,
-``build_extractor``, ``extract_video`` and ``cut_clips``: these load the ``video`` extra when
-they are first used.
+``make_settings`` and ``require_video_extra`` need nothing beyond NumPy. The other names load the
+``video`` extra when they are first used.
 """
 
 import importlib
@@ -13,17 +12,21 @@ from ..errors import InputError
 from .choices import make_settings
 
 if TYPE_CHECKING:
+    from .cache import extract_cached
     from .clips import cut_clips
     from .extractor import build_extractor, extract_video
     from .registry import EXTRACTORS, StreamExtractor
+    from .video import open_video
 
 __all__ = [
     'EXTRACTORS',
     'StreamExtractor',
     'build_extractor',
     'cut_clips',
+    'extract_cached',
     'extract_video',
     'make_settings',
+    'open_video',
     'require_video_extra',
 ]
 
@@ -32,7 +35,9 @@ _LAZY = {
     'StreamExtractor': 'registry',
     'build_extractor': 'extractor',
     'extract_video': 'extractor',
+    'extract_cached': 'cache',
     'cut_clips': 'clips',
+    'open_video': 'video',
 }
 
 

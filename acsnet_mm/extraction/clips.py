@@ -1,6 +1,7 @@
 """Cutting each event to a file of its own."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,11 @@ import av
 from ..errors import InputError
 from ..formats import atomic_write
 from ..formats.event_lists import in_time_order
+from ..formats.outputs import GENERATOR, check_outputs
 from ..formats.safe_text import file_name
 from ..structures import Localization
-from .video import VideoFile, open_video, upright
+from .orientation import Orientation
+from .video import VideoFile, open_video
 
 _TICK = Fraction(1, 90_000)
 _SOUND_RATE = 48_000
@@ -33,8 +36,10 @@ def _on_screen(video: VideoFile, start: float, end: float) -> Iterator[tuple[av.
 def _copy_pictures(video: VideoFile, output: Any, stream: Any, start: float, end: float) -> None:
     for frame, since in _on_screen(video, start, end):
         width, height = (2 * -(-round(x) // 2) for x in (video.display_width(frame), frame.height))
-        pixels = upright(frame.to_ndarray(width=width, height=height, format='rgb24'), frame)
         first = not stream.codec_context.is_open
+        if first:
+            orientation = Orientation.of(frame)
+        pixels = orientation.apply(frame.to_ndarray(width=width, height=height, format='rgb24'))
         if first:
             stream.height, stream.width = pixels.shape[:2]
         picture = av.VideoFrame.from_ndarray(pixels, format='rgb24')
@@ -43,11 +48,17 @@ def _copy_pictures(video: VideoFile, output: Any, stream: Any, start: float, end
     output.mux(stream.encode())
 
 
+def _readable_sound(video: VideoFile) -> Iterator[av.AudioFrame]:
+    """The sound, up to where a recording that was cut short breaks off."""
+    with suppress(av.error.InvalidDataError):
+        yield from video.container.decode(audio=0)
+
+
 def _copy_sound(video: VideoFile, output: Any, stream: Any, start: float, end: float) -> None:
     video.seek(start)
     resampler = av.AudioResampler('fltp', 'stereo', _SOUND_RATE)
     position = None
-    for frame in video.container.decode(audio=0):
+    for frame in _readable_sound(video):
         time = (frame.time or 0) - video.origin
         if time >= end:
             break
@@ -64,9 +75,10 @@ def cut_clip(source: Path, start: float, end: float, path: Path) -> None:
     """Encode the seconds from ``start`` to ``end`` as an upright H.264 file, with their sound."""
     with (
         atomic_write(path) as file,
-        open_video(source) as video,
+        open_video(source, partial=True) as video,
         av.open(file, 'w', 'mp4') as output,
     ):
+        output.metadata['comment'] = GENERATOR
         pictures = output.add_stream('libx264', video.rate, {'crf': '20', 'preset': 'veryfast'})
         pictures.codec_context.time_base = _TICK
         sound = output.add_stream('aac', _SOUND_RATE) if video.container.streams.audio else None
@@ -80,9 +92,11 @@ def cut_clips(folder: str | Path, video: Localization) -> list[Path]:
     """Write ``folder/VIDEO/NUMBER_LABEL_START-END.mp4`` for each event."""
     if video.source is None:
         raise InputError(f'{video.name}: no clips, because its video file is not known')
-    paths = []
+    clips = {}
     for number, (label, start, end, _) in enumerate(in_time_order(video.events), 1):
         name = f'{number:03}_{file_name(label)}_{start:.1f}-{end:.1f}.mp4'
-        paths.append(Path(folder, file_name(video.name), name))
-        cut_clip(video.source, start, end, paths[-1])
-    return paths
+        clips[Path(folder, file_name(video.name), name)] = start, end
+    check_outputs(clips, [video.source])
+    for path, (start, end) in clips.items():
+        cut_clip(video.source, start, end, path)
+    return list(clips)

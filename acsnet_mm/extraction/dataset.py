@@ -5,7 +5,6 @@ import logging
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -13,44 +12,49 @@ from typing import Any
 from tqdm import tqdm
 
 from ..errors import InputError, listing
-from ..formats import read_ground_truth, write_ground_truth
-from ..formats.extractor_settings import difference, grid_of
+from ..formats import read_ground_truth
+from ..formats.extractor_settings import difference
 from ..formats.features.provenance import (
+    RECORD_VERSION,
     Record,
+    foreign_features,
     read_record,
     stamp_of,
     write_features,
     write_record,
 )
+from ..formats.locking import lock_folder
 from ..formats.text import located
 from ..formats.video_files import as_text, find_files, match_rows, name_files
 from ..progress import progress
-from ..structures import GroundTruth, Video
+from ..structures import Video
 from .choices import make_settings
 from .extractor import Extractor, build_extractor, extract_video
+from .index import read_index, write_index
+from .video import is_mirrored
 
 logger = logging.getLogger('acsnet_mm')
-_SET_ASIDE = 'gt.previous.json'
 
 
 @dataclass
 class Outcome:
-    """The names of the videos that were extracted, were up to date, and could not be read."""
+    """Videos' names, by what happened to them.
+
+    Attributes:
+        skipped: Their features were up to date.
+        failed: They could not be read, or another video has their name.
+        labelled: Those in ``gt.json`` that have labels, from this run or an earlier one.
+    """
 
     extracted: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)
+    labelled: list[str] = field(default_factory=list)
 
-
-def _earlier(out: Path) -> GroundTruth:
-    """What earlier runs left in ``gt.json``. Anyone else's file is not ours to replace."""
-    earlier = GroundTruth({})
-    for target in filter(Path.exists, (out / _SET_ASIDE, out / 'gt.json')):
-        found = read_ground_truth(target)
-        if found.extractor is None:
-            raise InputError(f'{target} was not written by "acsnet extract": choose another --out')
-        earlier = replace(found, videos=earlier.videos | found.videos)
-    return earlier
+    def fail(self, name: str, cause: object) -> None:
+        """Print why a video is left out."""
+        tqdm.write(f'error: {cause}', sys.stderr)
+        self.failed.append(name)
 
 
 def _labelled(sheet: Path, files: dict[str, Path]) -> dict[str, Video]:
@@ -68,48 +72,57 @@ def _labelled(sheet: Path, files: dict[str, Path]) -> dict[str, Video]:
     return {name: replace(rows[row], name=name) for row, name in names.items()}
 
 
+def _other_owner(features: Path, name: str, file: Path) -> str | None:
+    """The different video file that has this name in the data root, if there is one."""
+    record = read_record(features, name)
+    if not record or record.source == os.path.abspath(file) or not os.path.exists(record.source):
+        return None
+    is_copy = file.exists() and filecmp.cmp(file, record.source, shallow=False)
+    return None if is_copy else record.source
+
+
 def _bring_up_to_date(features: Path, name: str, file: Path, extractor: Extractor) -> bool:
     """Extract a video unless that has been done. Returns whether it had to be."""
     record, source, stamp = read_record(features, name), os.path.abspath(file), stamp_of(file)
-    elsewhere = record and record.source != source and os.path.exists(record.source)
-    if record and elsewhere and not filecmp.cmp(file, record.source, shallow=False):
-        raise InputError(
-            f'{file}: in this data root the name {name!r} belongs to {record.source}. Give both '
-            'folders in one command, or choose another --out'
-        )
-    if record and record.stamp == stamp and not difference(record.extractor, extractor.settings):
-        if record.source != source:
-            write_record(features, replace(record, source=source))
+    if (
+        record
+        and record.stamp == stamp
+        and not difference(record.extractor, extractor.settings)
+        and not (record.version == 1 and is_mirrored(file))
+    ):
+        current = replace(record, source=source, version=RECORD_VERSION)
+        if current != record:
+            write_record(features, current)
         return False
     found = extract_video(file, extractor)
-    record = Record(name, extractor.settings, found.duration, source, stamp)
+    record = Record(name, extractor.settings, found.duration, source, stamp, RECORD_VERSION)
     write_features(features, record, found.rgb, found.flow)
     return True
 
 
-def _from_other_inputs(earlier: GroundTruth, inputs: Sequence[str | Path]) -> dict[str, Path]:
+def _from_other_inputs(videos: Iterable[Video], inputs: Sequence[str | Path]) -> dict[str, Path]:
     """The videos that earlier runs took from files or folders which this run does not read."""
     read = {Path(os.path.abspath(given)) for given in inputs}
-    sources = {name: Path(video.source) for name, video in earlier.videos.items() if video.source}
+    sources = {video.name: Path(video.source) for video in videos if video.source}
     return {name: file for name, file in sources.items() if read.isdisjoint([file, *file.parents])}
 
 
-def _outdated(out: Path, names: Iterable[str], settings: dict[str, Any]) -> dict[str, Path]:
+def _outdated(features: Path, names: Iterable[str], settings: dict[str, Any]) -> dict[str, Path]:
     """Those of these videos whose features other settings made."""
-    records = (read_record(out / 'features', name) for name in names)
+    records = (read_record(features, name) for name in names)
     return {r.name: Path(r.source) for r in records if r and difference(r.extractor, settings)}
 
 
-def _write_index(out: Path, videos: Iterable[Video], settings: dict[str, Any]) -> None:
-    """Write ``gt.json``, with those of the videos whose features these settings made."""
-    done = {}
-    for video in videos:
-        record = read_record(out / 'features', video.name)
-        if record and not difference(record.extractor, settings):
-            source = as_text(record.source)
-            done[video.name] = replace(video, duration=record.duration, source=source)
-    if done:
-        write_ground_truth(out / 'gt.json', GroundTruth(done, grid_of(settings), settings))
+def _all_videos(
+    earlier: dict[str, Video], given: dict[str, Video], present: dict[str, Path]
+) -> dict[str, Video]:
+    """Every video ever seen, with its latest labels. Only those present keep a ``source``."""
+    videos = {}
+    for name, video in ({name: Video(name) for name in present} | earlier | given).items():
+        source = as_text(os.path.abspath(present[name])) if name in present else None
+        if source or video.labels is not None:
+            videos[name] = replace(video, source=source)
+    return videos
 
 
 def extract_data_root(
@@ -131,38 +144,51 @@ def extract_data_root(
     files = name_files(find_files(inputs))
     if not files:
         raise InputError(f'{listing(map(str, inputs))}: found no video file')
-    earlier = _earlier(out)
-    others = _from_other_inputs(earlier, inputs)
-    videos = {name: earlier.videos.get(name, Video(name)) for name in others | files}
-    if labels is not None:
-        listed = _labelled(labels, others | files)
-        if unlisted := [name for name in files if name not in listed]:
-            logger.warning(f'{labels} has no row for {listing(unlisted, 20)}: not used in training')
-        videos |= {name: Video(name) for name in unlisted} | listed
-    out.mkdir(parents=True, exist_ok=True)
+    features, outcome = out / 'features', Outcome()
+    with lock_folder(out, 'Wait until it has finished, or choose another --out'):
+        earlier = read_index(out)
+        if foreign := foreign_features(features, files):
+            raise InputError(
+                f'{listing(map(str, foreign), 2)}: not written by "acsnet extract", which would '
+                'replace it. Choose another --out'
+            )
+        others = _from_other_inputs(earlier.videos.values(), inputs)
+        given = {}
+        if labels is not None:
+            given = _labelled(labels, others | files)
+            if unlisted := [name for name in files if name not in given]:
+                logger.warning(
+                    f'{labels} has no row for {listing(unlisted, 20)}: not used in training'
+                )
+            given |= {name: Video(name) for name in unlisted}
+        for name, file in list(files.items()):
+            if owner := _other_owner(features, name, file):
+                outcome.fail(
+                    name,
+                    f'{file}: in this data root the name {name!r} belongs to {owner}. Give both '
+                    'folders in one command, or choose another --out',
+                )
+                del files[name]
+                given.pop(name, None)
+        videos = _all_videos(earlier.videos, given, others | files)
 
-    extractor = build_extractor(settings or earlier.extractor or make_settings(), device)
-    if earlier.extractor and (reason := difference(extractor.settings, earlier.extractor)):
-        # Until it is written anew, gt.json would describe a mixture of two kinds of features.
-        with suppress(FileNotFoundError):
-            (out / 'gt.json').replace(out / _SET_ASIDE)
-        logger.warning(f'{out}: {reason}, so every video has to be extracted again')
-    files = _outdated(out, others, extractor.settings) | files
-    outcome = Outcome()
-    try:
-        for name, file in progress(files.items(), 'extracting', unit='video'):
-            try:
-                extracted = _bring_up_to_date(out / 'features', name, file, extractor)
-                (outcome.extracted if extracted else outcome.skipped).append(name)
-            except InputError as error:
-                tqdm.write(f'error: {error}', sys.stderr)
-                outcome.failed.append(name)
-    finally:
-        for name in outcome.failed:  # features of that name are stale, or another file's
-            del videos[name]
-            if name in others:
-                videos[name] = earlier.videos[name]
-        _write_index(out, videos.values(), extractor.settings)
-    if (out / 'gt.json').exists():
-        (out / _SET_ASIDE).unlink(missing_ok=True)
+        extractor = build_extractor(settings or earlier.extractor or make_settings(), device)
+        if earlier.extractor and (reason := difference(extractor.settings, earlier.extractor)):
+            logger.warning(f'{out}: {reason}, so every video has to be extracted again')
+        work = _outdated(features, others, extractor.settings) | files
+        write_index(out, videos, extractor.settings)
+        try:
+            for name, file in progress(work.items(), 'extracting', unit='video'):
+                try:
+                    extracted = _bring_up_to_date(features, name, file, extractor)
+                    (outcome.extracted if extracted else outcome.skipped).append(name)
+                except InputError as error:
+                    outcome.fail(name, error)
+                    if name in files:  # any features of that name are of what the file once held
+                        videos[name] = replace(videos[name], source=None)
+        finally:
+            ready = write_index(out, videos, extractor.settings)
+            if not ready and earlier.extractor:  # nothing was replaced, so keep what there was
+                ready = write_index(out, videos, earlier.extractor)
+    outcome.labelled = [name for name, video in ready.items() if video.labels is not None]
     return outcome

@@ -1,7 +1,9 @@
 """From a video file to two streams of features."""
 
+import ctypes
 import inspect
 import itertools
+import platform
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +12,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..allocator import release_freed_memory
 from ..devices import choose_device
 from ..errors import InputError
-from ..formats.extractor_settings import check_settings, grid_of
-from ..formats.features import STREAMS
+from ..formats.extractor_settings import STREAMS, check_settings, grid_of
+from ..formats.features.provenance import stamp_of
 from ..progress import progress
 from ..structures import TimeGrid
 from . import huggingface, motion, recognizer  # noqa: F401 (they register themselves)
@@ -23,6 +24,7 @@ from .video import open_video
 
 _BATCH_FRAMES = 128
 _BAR = '{l_bar}{bar}| {n:.0f} s of video [{elapsed}<{remaining}]'
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == 'glibc' else None
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,15 @@ class Extraction:
     Attributes:
         rgb: (T, C) float16 appearance.
         flow: (T, C') float16 motion.
-        duration: Seconds.
+        duration: Seconds; of a damaged file, those that could be read.
+        damage: None if the whole video was read. Otherwise a message that says why not.
     """
 
     rgb: np.ndarray
     flow: np.ndarray
     duration: float
     grid: TimeGrid
+    damage: str | None = None
 
 
 def _build_stream(settings: dict[str, Any], device: torch.device) -> StreamExtractor:
@@ -78,17 +82,28 @@ def build_extractor(
     return Extractor(settings | complete, streams)
 
 
-def extract_video(path: str | Path, extractor: Extractor) -> Extraction:
+def _release_freed_memory() -> None:
+    """Hand the holes in the heap back to the system. They would add up over a long video."""
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
+
+
+def extract_video(path: str | Path, extractor: Extractor, partial: bool = False) -> Extraction:
     """Extract one video, holding two batches of frames at a time.
+
+    Args:
+        partial: Of a file that is damaged, cut short or still being recorded, return the part
+            that can be read, with ``damage`` set.
 
     Raises:
         InputError: The file is corrupt or truncated, or holds no video.
     """
     fps, stride = extractor.settings['fps'], extractor.settings['stride']
+    stamp = stamp_of(Path(path))
     # These grow in place. Joining a list of arrays would hold the features twice.
     stores, length = [bytearray() for _ in STREAMS], 0
     with (
-        open_video(path) as video,
+        open_video(path, partial) as video,
         ThreadPoolExecutor(len(STREAMS)) as pool,
         progress(None, Path(path).name[:40], bar_format=_BAR, leave=False, delay=5) as bar,
     ):
@@ -105,10 +120,13 @@ def extract_video(path: str | Path, extractor: Extractor) -> Extraction:
                     )
                 store += rows.tobytes()
             bar.update(length * stride / fps - bar.n)
-            release_freed_memory()
+            _release_freed_memory()
             if not batch:
                 break
             running = [pool.submit(extractor.streams[name], batch) for name in STREAMS]
             length += len(batch)
     rgb, flow = (np.frombuffer(store, np.float16).reshape(length, -1) for store in stores)
-    return Extraction(rgb, flow, round(video.duration, 6), grid_of(extractor.settings))
+    damage = video.damage
+    if partial and stamp_of(Path(path)) != stamp:
+        damage = f'{path}: it is still being written'
+    return Extraction(rgb, flow, round(video.duration, 6), grid_of(extractor.settings), damage)

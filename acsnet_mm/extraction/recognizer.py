@@ -65,7 +65,7 @@ def _pooled(output: Any) -> Tensor:
 
 def recognizer_settings(config: str | Path, checkpoint: str | Path) -> dict[str, Any]:
     """Run a recognizer's config file, and keep what extraction needs of it as plain data."""
-    importlib.import_module('acsnet_mm.plugin')
+    importlib.import_module('acsnet_mm.compat')  # slow to load, and only recognizers need it
     try:
         settings = Config.fromfile(config)
     except Exception as error:  # a config is a program, and may raise anything
@@ -111,10 +111,10 @@ class Recognizer(StreamExtractor):
         std: Sequence[float],
         digest: str | None = None,
     ) -> None:
-        importlib.import_module('acsnet_mm.plugin')
-        from mmaction.registry import MODELS
+        from ..compat import load_checkpoint  # it patches MMAction2, so it comes first
 
-        from ..compat import load_checkpoint
+        importlib.import_module('mmaction.models')
+        from mmaction.registry import MODELS
 
         backbone = _with_tuples(_plain(backbone))
         if backbone.get('type') not in MODELS.module_dict:

@@ -5,15 +5,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from ..errors import InputError
+from ..formats.text import warn_once
+from .orientation import Orientation
 
 #: Playlists, which FFmpeg would follow to other files or hosts whatever their suffix, are absent.
-_FORMATS = 'mov,matroska,avi,mpegts,mpeg,mpegvideo,m4v,flv,asf,ogg,mxf,gif'
+_FORMATS = 'mov,matroska,avi,mpegts,mpeg,mpegvideo,m4v,flv,asf,ogg,mxf,gif,h264'
+#: For a raw H.264 stream that states no frame rate. It is a Raspberry Pi camera's default.
+_RAW_RATE = 30
+#: Tags in any encoding must not stop a video from opening. From PyAV 19 on they never do.
+_ANY_TAGS: dict[str, Any] = (
+    {'metadata_errors': 'replace'} if int(av.__version__.split('.')[0]) < 19 else {}
+)
 _PIXELS = 340 * 256  # of each frame in a snippet
 _MAX_GAP = 3600  # seconds between two frames
 _REPAIR = 'Copy it again, or keep what is readable with: ffmpeg -i FILE repaired.mp4'
@@ -37,9 +46,10 @@ class VideoFile:
 
     Attributes:
         duration: Seconds. The header's claim at first; exact once all frames have been read.
+        damage: Why the frames ended early, if ``partial`` allowed them to.
     """
 
-    def __init__(self, path: Path, container: av.container.InputContainer) -> None:
+    def __init__(self, path: Path, container: av.container.InputContainer, partial: bool) -> None:
         cover = av.stream.Disposition.attached_pic
         streams = [s for s in container.streams.video if not s.disposition & cover]
         if not streams:
@@ -51,6 +61,17 @@ class VideoFile:
         self.origin = (container.start_time or 0) / av.time_base
         self.rate = self.stream.guessed_rate or self.stream.average_rate or 25
         self.duration = self._declared_duration()
+        self.partial = partial
+        self.damage: str | None = None
+        self.is_raw = container.format.name == 'h264'  # frames without any times
+        if self.is_raw and not self.stream.codec_context.framerate:
+            warn_once(
+                f'{path} states no frame rate, so it is read at {self.rate} frames a second. If '
+                'it has another, convert it with: ffmpeg -r RATE -i FILE -c copy video.mp4'
+            )
+        # A recorder writes the length into these headers when it stops.
+        if partial and not self.duration and path.suffix.lower() in ('.mkv', '.avi'):
+            self.damage = f'{path}: the recording has not been finished, as it states no length'
 
     def _declared_duration(self) -> float:
         kind = self.container.format.name
@@ -91,18 +112,22 @@ class VideoFile:
         """Go to a key frame at or before this time."""
         # MPEG streams have no index, so decoding starts only at the next key frame.
         seconds -= 20 if self.container.format.name in ('mpeg', 'mpegts') else 1
-        if seconds > 0:
+        if seconds > 0 and not self.is_raw:
             self.container.seek(round((self.origin + seconds) * av.time_base))
 
-    def frames(self) -> Iterator[tuple[av.VideoFrame, float, float]]:
-        """Every frame, the second at which it appears, and that at which the next one does."""
-        shown, since, length = None, -math.inf, 0.0
+    def _decoded(self) -> Iterator[tuple[av.VideoFrame, float, float]]:
+        """Every frame, the second at which it appears, and its own length in seconds."""
+        since, length = -math.inf, 0.0
         # AVI stores no presentation times: its frames are shown in the order of decoding times.
         in_order, stamps = self.container.format.name == 'avi', []
         for packet in self._packets():
             if in_order and packet.size:
                 stamps.append(packet.dts)
-            for frame in self.stream.decode(packet):
+            try:
+                frames = self.stream.decode(packet)
+            except av.error.InvalidDataError as error:
+                raise self._corrupt(since) from error
+            for frame in frames:
                 stamp = stamps.pop(0) if stamps else frame.pts
                 unit = self.stream.time_base or 0
                 time = -math.inf if stamp is None else float(stamp * unit) - self.origin
@@ -110,29 +135,42 @@ class VideoFile:
                     time = max(since + length, 0)
                 if frame.is_corrupt or _MAX_GAP < time - since < math.inf:
                     raise self._corrupt(since)
+                stated = 0 if self.is_raw else frame.duration * unit
+                since, length = time, float(stated or 1 / self.rate)
+                yield frame, since, length
+
+    def frames(self) -> Iterator[tuple[av.VideoFrame, float, float]]:
+        """Every frame, the second at which it appears, and that at which the next one does."""
+        shown, since, until = None, 0.0, 0.0
+        try:
+            for frame, time, length in self._decoded():
                 if shown is not None:
                     yield shown, since, time
-                shown, since = frame, time
-                length = float(frame.duration * unit or 1 / self.rate)
+                shown, since, until = frame, time, time + length
+        except (InputError, av.FFmpegError) as error:
+            if shown is None or not self.partial:
+                raise
+            self.damage = str(error if isinstance(error, InputError) else self._corrupt(until))
         if shown is None:
             raise InputError(f'{self.path}: holds no frame that can be decoded. {_REPAIR}')
-        self.duration = since + length
-        yield shown, since, self.duration
+        self.duration = until
+        yield shown, since, until
 
     def snippets(self, fps: float, stride: int) -> Iterator[Snippet]:
         """Cut the video into ``round(duration * fps / stride)`` snippets, and at least one.
 
         Sample ``k`` is the frame on screen at second ``(k + 0.5) / fps``.
         """
-        scaler, size, taken = VideoReformatter(), None, 0
+        scaler, taken = VideoReformatter(), 0
         frames, times = [], []
         for frame, start, end in self.frames():
+            if not taken:
+                size, orientation = self._small_size(frame), Orientation.of(frame)
             picture = None
             while (taken + 0.5) / fps < end or not taken:
                 if picture is None:
-                    size = size or self._small_size(frame)
                     small = scaler.reformat(frame, *size, 'rgb24', interpolation='AREA')
-                    picture = upright(small.to_ndarray(), frame)
+                    picture = orientation.apply(small.to_ndarray())
                 frames.append(picture)
                 times.append(start)
                 taken += 1
@@ -153,25 +191,30 @@ class VideoFile:
         return 8 * round(width / 8), 8 * round(height / 8)
 
 
-def upright(picture: np.ndarray, frame: av.VideoFrame) -> np.ndarray:
-    """Turn a frame's (H, W, 3) picture as a player would."""
-    return np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
-
-
 @contextmanager
-def open_video(path: str | Path) -> Iterator[VideoFile]:
-    """Open a local video. Whatever FFmpeg objects to inside the block becomes an InputError."""
+def open_video(path: str | Path, partial: bool = False) -> Iterator[VideoFile]:
+    """Open a local video. Whatever FFmpeg objects to inside the block becomes an InputError.
+
+    Args:
+        partial: End the frames where the file is damaged or cut short, instead of raising.
+    """
     path = Path(path)
+    options = {'protocol_whitelist': 'file', 'format_whitelist': _FORMATS}
+    if path.suffix.lower() == '.h264':
+        options['framerate'] = str(_RAW_RATE)
     try:
-        with av.open(
-            f'file:{path}',
-            container_options={'protocol_whitelist': 'file', 'format_whitelist': _FORMATS},
-            metadata_errors='replace',
-        ) as container:
-            yield VideoFile(path, container)
+        with av.open(f'file:{path}', 'r', container_options=options, **_ANY_TAGS) as container:
+            yield VideoFile(path, container, partial)
     except (av.error.FileNotFoundError, av.error.PermissionError) as error:
         raise InputError(f'{path}: {error.strerror}') from error
     except av.FFmpegError as error:
         raise InputError(
             f'{path}: corrupt, truncated or not a video ({error.strerror}). {_REPAIR}'
         ) from error
+
+
+def is_mirrored(path: str | Path) -> bool:
+    """Whether a player mirrors this video."""
+    with open_video(path) as video:
+        frame, _, _ = next(video.frames())
+        return Orientation.of(frame).is_mirrored

@@ -11,10 +11,11 @@ from typing import Any
 
 from ..errors import InputError
 from ..structures import TimeGrid
-from .features import STREAMS
 
 #: Trained models depend on what each version computes: add a version, never change one.
 VERSION = 1
+#: The streams that every extractor gives: appearance and motion.
+STREAMS = ('rgb', 'flow')
 
 
 def grid_of(settings: dict[str, Any]) -> TimeGrid:

@@ -13,16 +13,19 @@ from matplotlib.patches import Patch
 
 from ..errors import InputError
 from ..formats import atomic_write
+from ..formats.outputs import GENERATOR
 from ..formats.safe_text import one_line
 from ..structures import Events, Localization
-from .style import CURVE_COLOURS, class_colours
+from ..structures.localization import FLAGS
+from .style import class_colours, curve_colours
 
 FORMATS = ('png', 'svg', 'pdf')
 MAX_VIDEOS = 12
 MAX_CLASSES = 5  # lanes in one video's panel
 MAX_EVENTS = 500
 MAX_POINTS = 3000
-_STYLE = {
+#: Build a figure inside ``rc_context(STYLE)``.
+STYLE = {
     'font.size': 8,
     'text.parse_math': False,  # a label may hold dollar signs
     'text.usetex': False,
@@ -60,10 +63,9 @@ def _draw_video(axes: Axes, video: Localization, palette: dict[str, str]) -> Non
     if video.truth is not None:
         _draw_events(axes, 0, video.truth, colours)
         rows.append('Ground truth')
-    for name, colour in CURVE_COLOURS.items():
-        if name in video.curves:
-            _draw_curve(axes, len(rows), video.times, video.curves[name], colour)
-            rows.append(name.capitalize())
+    for name, colour in curve_colours([video]).items():
+        _draw_curve(axes, len(rows), video.times, video.curves[name], colour)
+        rows.append(one_line(name).replace('_', ' ').capitalize()[:24])
     _draw_events(axes, len(rows), video.events, colours)
     rows.append('Detections')
 
@@ -86,9 +88,21 @@ def _draw_video(axes: Axes, video: Localization, palette: dict[str, str]) -> Non
         handlelength=1,
         columnspacing=1.2,
     )
+    remarks = [FLAGS[flag].capitalize() for flag in video.flags]
     if len(labels) > MAX_CLASSES:
-        rest = f'{len(labels) - MAX_CLASSES} more classes not drawn'
-        axes.set_title(rest, loc='right', size=7, color='#64748b', pad=16)
+        remarks.append(f'{len(labels) - MAX_CLASSES} more classes not drawn')
+    colour = '#b4400f' if video.flags else '#64748b'
+    axes.set_title('\n'.join(remarks), loc='right', size=7, color=colour, pad=16)
+
+
+def save_figure(figure: Figure, path: str | Path, dpi: int = 300) -> None:
+    """Write a figure as PNG, SVG or PDF, marked as this package's so that it may be replaced."""
+    kind = Path(path).suffix[1:].lower()
+    if kind not in FORMATS:
+        raise InputError(f"{path}: a figure's name must end in .{', .'.join(FORMATS)}")
+    mark = {'Software' if kind == 'png' else 'Creator': GENERATOR}
+    with rc_context(STYLE), atomic_write(path) as stream:
+        figure.savefig(stream, format=kind, dpi=dpi, metadata=mark)
 
 
 def save_timeline(
@@ -99,16 +113,13 @@ def save_timeline(
     Args:
         note: Printed under the figure, such as ``'Simulated data'``.
     """
-    kind = Path(path).suffix[1:].lower()
-    if kind not in FORMATS:
-        raise InputError(f"{path}: a figure's name must end in .{', .'.join(FORMATS)}")
     if len(localizations) > MAX_VIDEOS:
         logging.getLogger('acsnet_mm').warning(
             f'{path} shows the first {MAX_VIDEOS} of {len(localizations)} videos'
         )
     videos = localizations[:MAX_VIDEOS]
     palette = class_colours(videos)
-    with rc_context(_STYLE):
+    with rc_context(STYLE):
         figure = Figure(figsize=(8, 0.3 + 2.1 * len(videos)), layout='constrained')
         panels = figure.subplots(len(videos), squeeze=False)[:, 0]
         for axes, video in zip(panels, videos, strict=True):
@@ -118,5 +129,4 @@ def save_timeline(
             figure.text(
                 0.995, 0.005, note, ha='right', va='bottom', color='#64748b', style='italic'
             )
-        with atomic_write(path) as stream:
-            figure.savefig(stream, format=kind, dpi=300 if len(videos) < 5 else 200)
+    save_figure(figure, path, dpi=300 if len(videos) < 5 else 200)

@@ -10,10 +10,11 @@ from urllib.parse import quote
 import jinja2
 import numpy as np
 
+from .. import extraction
 from ..errors import InputError
 from ..formats import atomic_write
 from ..structures import Events, Localization
-from .style import CURVE_COLOURS, class_colours
+from .style import class_colours, curve_colours
 
 
 def _rows(events: Events, classes: dict[str, int]) -> list[list[float]]:
@@ -40,11 +41,9 @@ def _link(source: Path | None, report: Path) -> str | None:
 def _origin(source: Path) -> float:
     """The video file's own timestamp at second 0, which a browser cannot be asked for."""
     try:
-        from ..extraction.video import open_video
-
-        with open_video(source) as video:
+        with extraction.open_video(source) as video:
             return video.origin
-    except (ImportError, InputError):  # no video extra, or the file is not the video any more
+    except InputError:  # no video extra, or the file is not the video any more
         return 0
 
 
@@ -79,7 +78,7 @@ def write_report(
     classes = {label: index for index, label in enumerate(colours)}
     data = {
         'classes': list(colours.items()),
-        'curves': list(CURVE_COLOURS.items()),
+        'curves': list(curve_colours(localizations).items()),
         'videos': [_video_data(video, classes, Path(path)) for video in localizations],
     }
     templates = jinja2.Environment(

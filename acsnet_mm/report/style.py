@@ -4,7 +4,12 @@ from collections.abc import Sequence
 
 from ..structures import Localization
 
-CURVE_COLOURS = {'foreground': '#64748b', 'action': '#0d9467', 'context': '#e08a00'}
+_CURVES = {
+    'actionness': '#0d9467',
+    'foreground': '#64748b',
+    'action': '#0d9467',
+    'context': '#e08a00',
+}
 _PALETTE = (
     '#2f6fde', '#d6456b', '#8b5cd6', '#0b96ad', '#a8682a',
     '#c74bb5', '#6f8f1e', '#e2572b', '#4b4fb0', '#3d7a6c',
@@ -18,3 +23,9 @@ def class_colours(localizations: Sequence[Localization]) -> dict[str, str]:
         for label in events.labels
     }  # fmt: skip
     return {label: _PALETTE[i % len(_PALETTE)] for i, label in enumerate(sorted(labels))}
+
+
+def curve_colours(localizations: Sequence[Localization]) -> dict[str, str]:
+    """A colour for each curve that these videos have, in their order."""
+    names = dict.fromkeys(name for video in localizations for name in video.curves)
+    return {name: _CURVES.get(name, _PALETTE[i % len(_PALETTE)]) for i, name in enumerate(names)}

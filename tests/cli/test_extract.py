@@ -10,6 +10,7 @@ from acsnet_mm.extraction import dataset
 from acsnet_mm.formats import read_ground_truth
 from acsnet_mm.formats.features import FeatureIndex
 from acsnet_mm.formats.features.provenance import find_record
+from acsnet_mm.formats.locking import lock_folder
 from tests.video_files import noise_frame, save_tiny_model, write_sound, write_video
 
 
@@ -91,6 +92,73 @@ def test_an_interrupted_change_of_settings_mixes_no_features(extract, monkeypatc
     assert labels() == {'day 1/été': ('jump',), 'day 2/été': ()}
 
 
+LABELS = {'day 1/été': ('jump',), 'day 2/été': ()}
+
+
+def test_labels_are_on_disk_before_the_first_video_is_read(extract, monkeypatch):
+    def killed(path, extractor):
+        shutil.copytree('data', 'killed')
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(dataset, 'extract_video', killed)
+        assert extract('videos', '--labels', 'labels.csv')[0] == 130
+    shutil.rmtree('data')
+    shutil.move('killed', 'data')
+    extract('videos')
+    assert labels() == LABELS
+
+
+@pytest.mark.parametrize('mishap', ['unreadable', 'deleted'])
+def test_a_video_that_comes_back_has_its_label(extract, tmp_path, mishap):
+    extract('videos', '--labels', 'labels.csv')
+    video = tmp_path / 'videos/day 1/été.mp4'
+    video.rename('backup')
+    if mishap == 'unreadable':
+        video.write_bytes(b'half copied')
+    extract('videos')
+    extract(write_video(tmp_path / 'new.mp4', 0.1))
+    assert sorted(labels()) == ['day 2/été', 'new']
+    shutil.move('backup', video)
+    extract('videos')
+    assert labels() == LABELS | {'new': None}
+
+
+def test_a_stride_that_deleted_videos_cannot_follow_can_be_taken_back(extract, tmp_path):
+    extract('videos', '--labels', 'labels.csv')
+    shutil.rmtree('videos')
+    (tmp_path / 'new.mp4').write_bytes(b'half copied')
+    assert extract('new.mp4', '--stride', 4)[0] == 1
+    assert labels() == LABELS and read_ground_truth('data').grid.stride == 8
+    assert extract(write_video(tmp_path / 'new.mp4', 0.1), '--stride', 4)[0] == 1
+    assert labels() == {'new': None}
+    assert extract('new.mp4', '--stride', 8)[0] == 0
+    assert labels() == LABELS | {'new': None}
+
+
+def test_features_of_release_0_2_0_are_kept_unless_their_video_is_mirrored(extract, tmp_path):
+    write_video(tmp_path / 'videos/selfie.mp4', 0.1, mirror='h')
+    extract('videos')
+    for file in (tmp_path / 'data/features/records').rglob('*.json'):
+        record = json.loads(file.read_text())
+        del record['version']
+        file.write_text(json.dumps(record))
+    assert '1 extracted, 2 up to date' in extract('videos')[1]
+    assert '0 extracted, 3 up to date' in extract('videos')[1]
+
+
+def test_a_users_features_and_a_busy_data_root_are_refused(extract, tmp_path):
+    mine = tmp_path / 'data/features/rgb/day 1/été.npy'
+    mine.parent.mkdir(parents=True)
+    np.save(mine, np.ones((50, 4)))
+    code, output = extract('videos')
+    assert code == 1 and 'été.npy: not written by' in output and np.load(mine).shape == (50, 4)
+    mine.unlink()
+    with lock_folder('data', ''):
+        code, output = extract('videos')
+    assert code == 1 and 'another run is writing' in output and not mine.exists()
+
+
 def test_bad_files_are_named_and_the_others_finish(extract, tmp_path):
     write_sound(tmp_path / 'videos/a sound.mp4')
     cut = write_video(tmp_path / 'videos/cut.mkv', 2, draw=noise_frame)
@@ -103,12 +171,14 @@ def test_bad_files_are_named_and_the_others_finish(extract, tmp_path):
 
 
 def test_a_second_folder_is_added_and_overwrites_nothing(extract, tmp_path):
-    extract('videos/day 1')
+    (tmp_path / 'one.csv').write_text('video,labels\nété,jump\n', 'utf-8')
+    (tmp_path / 'two.csv').write_text('video,labels\nété,fall\nnew,fall\n', 'utf-8')
+    extract('videos/day 1', '--labels', 'one.csv')
     before = (tmp_path / 'data/features/rgb/été.npy').read_bytes()
     write_video(tmp_path / 'videos/day 2/new.mp4', 0.2)
-    code, output = extract('videos/day 2')
+    code, output = extract('videos/day 2', '--labels', 'two.csv')
     assert code == 1 and 'belongs to' in output
-    assert sorted(labels()) == ['new', 'été']
+    assert labels() == {'new': ('fall',), 'été': ('jump',)}
     assert (tmp_path / 'data/features/rgb/été.npy').read_bytes() == before
 
 

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from acsnet_mm import InputError
-from acsnet_mm.extraction import build_extractor, extract_video, make_settings
+from acsnet_mm.extraction import build_extractor, extract_cached, extract_video, make_settings
 from acsnet_mm.extraction.registry import network_input
 from acsnet_mm.extraction.video import Snippet
 from acsnet_mm.formats.extractor_settings import difference
@@ -42,7 +42,7 @@ def test_the_default_model_sees_a_frame_as_it_would_a_still_clip():
         assert_close(found[1], stream.network(clip).pooler_output[0].numpy())
 
 
-@pytest.mark.parametrize('kind', ['ViTForImageClassification', 'VideoMAEModel'])
+@pytest.mark.parametrize('kind', ['ViTForImageClassification', 'VideoMAEModel', 'ViTMAEModel'])
 def test_image_and_video_transformers_give_repeatable_features(tmp_path, kind):
     model = getattr(importlib.import_module('transformers'), kind)
     sizes = dict(hidden_size=12, num_hidden_layers=1, num_attention_heads=2, intermediate_size=8)
@@ -51,6 +51,49 @@ def test_image_and_video_transformers_give_repeatable_features(tmp_path, kind):
     assert first.shape == (3, 12)
     np.testing.assert_array_equal(first, second)
     assert_close(rgb_stream(tmp_path)(SNIPPETS[1:2])[0], first[1])
+
+
+@pytest.mark.parametrize(
+    ('file', 'key'),
+    [
+        ('preprocessor_config.json', None),
+        ('processor_config.json', 'image_processor'),
+        ('processor_config.json', 'video_processor'),
+        ('video_preprocessor_config.json', None),
+    ],
+)
+def test_a_models_own_normalisation_is_used_and_recorded_settings_keep_theirs(tmp_path, file, key):
+    settings = make_settings([str(save_tiny_model(tmp_path))])
+    with_imagenet = build_extractor(settings)
+    colours = dict(image_mean=[0.2] * 3, image_std=[0.4] * 3)
+    (tmp_path / file).write_text(json.dumps({key: colours} if key else colours))
+    recorded = json.loads(json.dumps(build_extractor(settings).settings))
+    stream = build_extractor(recorded).streams['rgb']
+    assert (stream.mean, stream.std) == ([51] * 3, [102] * 3)
+    if file != 'preprocessor_config.json':  # as a model of release 0.2.0 was trained
+        again = build_extractor(with_imagenet.settings)
+        assert again.streams['rgb'].mean == with_imagenet.streams['rgb'].mean
+        assert again.settings == with_imagenet.settings and difference(recorded, again.settings)
+
+
+def test_the_cache_is_by_file_and_extractor(tmp_path):
+    extractor = build_extractor(make_settings([str(save_tiny_model(tmp_path / 'model'))]))
+    video, cache, loads = write_video(tmp_path / 'a.mkv', 2, draw=noise_frame), tmp_path / 'c', []
+
+    def extract(settings=extractor.settings):
+        return extract_cached(video, settings, lambda: loads.append(1) or extractor, cache)
+
+    first, again = extract(), extract()
+    assert len(loads) == 1 and (again.duration, again.grid, again.damage) == (2, first.grid, None)
+    np.testing.assert_array_equal(np.c_[first.rgb, first.flow], np.c_[again.rgb, again.flow])
+    [entry] = cache.iterdir()
+    entry.write_bytes(entry.read_bytes()[:500])
+    assert extract().duration == 2 and len(loads) == 2
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
+    assert 'truncated' in extract().damage and extract().duration < 1.2 and len(loads) == 3
+    assert extract().damage and list(cache.iterdir()) == [entry]
+    extract(extractor.settings | dict(stride=4))
+    assert len(loads) == 4
 
 
 def test_weights_are_known_by_their_content(tmp_path):

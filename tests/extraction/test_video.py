@@ -1,3 +1,4 @@
+import re
 from fractions import Fraction
 
 import av
@@ -5,7 +6,7 @@ import numpy as np
 import pytest
 
 from acsnet_mm import InputError
-from acsnet_mm.extraction.video import open_video
+from acsnet_mm.extraction.video import is_mirrored, open_video
 from tests.video_files import noise_frame, read_clock, write_sound, write_video
 
 
@@ -37,6 +38,7 @@ def clocks(snippets):
         ('a.webm', {}),
         ('a.wmv', {}),
         ('a.mpg', {}),
+        ('a.h264', dict(fps=50)),
         ('été à: 100%d #1.mp4', {}),
     ],
     ids=str,
@@ -74,11 +76,34 @@ def test_length_is_rounded_to_whole_snippets(tmp_path, seconds, count):
     assert [len(snippet.frames) for snippet in snippets] == [8] * count
 
 
-@pytest.mark.parametrize(('rotation', 'corner'), [(-90, (0, -1)), (90, (-1, 0)), (180, (-1, -1))])
-def test_phone_videos_are_upright(tmp_path, rotation, corner):
-    frame = read(write_video(tmp_path / 'a.mov', 0.2, rotation=rotation))[0][0].frames[0]
-    assert (frame.shape[0] > frame.shape[1]) == (rotation != 180)
-    assert frame[corner][0] > 200 > 60 > frame[corner][1]
+@pytest.mark.parametrize('mirror', [None, 'h', 'v'])
+@pytest.mark.parametrize('turns', [0, 1, 2, -1])
+def test_turned_and_mirrored_videos_are_read_as_a_player_shows_them(tmp_path, turns, mirror):
+    def first_frame(**options):
+        path = write_video(tmp_path / 'a.mov', 0.04, draw=noise_frame, **options)
+        return read(path)[0][0].frames[0]
+
+    expected = np.rot90(first_frame(), turns)
+    if mirror:
+        expected = np.flip(expected, 'vh'.index(mirror))
+    np.testing.assert_array_equal(first_frame(rotation=90 * turns, mirror=mirror), expected)
+    assert is_mirrored(tmp_path / 'a.mov') == bool(mirror)
+
+
+def test_a_raw_stream_without_a_frame_rate_is_read_at_30_with_a_warning(tmp_path, warnings_of):
+    def without_timing(header):
+        bits = ''.join(f'{byte:08b}' for byte in header[1].replace(b'\0\0\3', b'\0\0'))
+        before, after = bits.split(f'1{1:032b}{50:032b}')
+        bits = f'{before}0{after[1:]}'.rstrip('0')
+        return b'\0\0\1\x67' + int(bits + '0' * (-len(bits) % 8), 2).to_bytes(
+            -(-len(bits) // 8), 'big'
+        )
+
+    path = write_video(tmp_path / 'a.h264', 2.4)
+    assert read(path)[1] == pytest.approx(2.4) and not warnings_of
+    path.write_bytes(re.sub(b'(?s)\0\0\1\x67(.*?)(?=\0\0\0\1)', without_timing, path.read_bytes()))
+    assert read(path)[1] == pytest.approx(2.0)
+    assert 'states no frame rate' in warnings_of[0]
 
 
 @pytest.mark.parametrize('name', ['a.mp4', 'a.mov', 'a.mkv', 'a.webm', 'a.avi'])
@@ -97,6 +122,29 @@ def test_damaged_files_are_named(tmp_path, name, damage):
     path.write_bytes(damaged[damage])
     with pytest.raises(InputError, match=rf'{name}: .*(corrupt|truncated)'):
         read(path)
+
+
+@pytest.mark.parametrize('name', ['a.mp4', 'a.mkv', 'a.webm', 'a.avi', 'a.ts', 'a.h264'])
+def test_the_readable_part_of_a_cut_file_is_marked(tmp_path, name):
+    def read_part():
+        with open_video(path, partial=True) as video:
+            return list(video.snippets(12.5, 8)), video.duration, video.damage
+
+    path = write_video(tmp_path / name, 4, draw=noise_frame)
+    whole, _, damage = read_part()
+    assert damage is None
+    with av.open(str(path)) as container:
+        packet = list(container.demux())[70]
+    path.write_bytes(path.read_bytes()[: packet.pos + packet.size // 2])
+    part, duration, damage = read_part()
+    assert name in damage and 2 < duration < 3
+    np.testing.assert_array_equal(part[2].frames, whole[2].frames)
+
+
+def test_a_recording_that_was_never_closed_is_marked(tmp_path):
+    path = write_video(tmp_path / 'a.mkv', container_options={'live': '1'})
+    with open_video(path, partial=True) as video:
+        assert len(list(video.frames())) == 50 and 'not been finished' in video.damage
 
 
 def test_sound_frames_that_share_a_matroska_block_are_no_damage(tmp_path):

@@ -1,9 +1,11 @@
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
 
 from acsnet_mm import InputError
+from acsnet_mm.formats.outputs import is_own_output
 from acsnet_mm.report.figure import save_timeline
 
 
@@ -14,6 +16,17 @@ def test_svg_names_every_row_and_keeps_labels_as_text(localization, tmp_path):
         *('Ground truth', 'Foreground', 'Action', 'Context', 'Detections'),
         *('<b> $\\frac$', '_hidden', 'Simulated data'),
     }
+
+
+@pytest.mark.parametrize('name', ['f.svg', 'f.pdf', 'f.png'])
+def test_any_curves_and_flags_are_drawn_and_the_file_is_ours(localization, tmp_path, name):
+    video = localization('v', [])
+    curves = dict(actionness=video.curves['action'], my_curve=video.curves['context'])
+    save_timeline(tmp_path / name, [replace(video, curves=curves, flags=('partial',))])
+    assert is_own_output(tmp_path / name)
+    if name == 'f.svg':
+        texts = set(ElementTree.parse(tmp_path / name).getroot().itertext())
+        assert texts >= {'Actionness', 'My curve', 'Only a part of the video could be read'}
 
 
 def test_png_of_a_day_and_of_an_empty_moment(localization, tmp_path):

@@ -3,12 +3,14 @@
     features/rgb/NAME.npy, features/flow/NAME.npy    (T, C) float16
     features/records/NAME.json                       how, and from which file, they were made
 
-The record is removed first and written last, so features that have one are whole.
+A record is written twice: before the features, without its stamp, to mark them as ours; and after
+them. So features whose record has a stamp are whole.
 """
 
 import json
 import os
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +19,10 @@ import numpy as np
 from ...errors import InputError
 from ...structures import TimeGrid
 from .. import atomic_write
-from ..extractor_settings import grid_of
-from . import STREAMS
+from ..extractor_settings import STREAMS, grid_of
+
+#: Features of version 1 show a mirrored video upside down. All others are the same in both.
+RECORD_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Record:
     duration: float
     source: str
     stamp: list[int]
+    version: int = 1
 
     @property
     def grid(self) -> TimeGrid:
@@ -68,9 +73,16 @@ def read_record(features: Path, name: str) -> Record | None:
         return None
     try:
         stored = json.loads(_record_path(features, name).read_bytes())
-        return Record(**{key: stored[key] for key in Record.__annotations__})
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        record = Record(**{key: stored[key] for key in Record.__annotations__ if key in stored})
+    except (FileNotFoundError, ValueError, TypeError):
         return None
+    return record if record.stamp else None
+
+
+def foreign_features(features: Path, names: Iterable[str]) -> list[Path]:
+    """The files where these videos' features would go that ``acsnet extract`` did not write."""
+    unrecorded = (name for name in names if not _record_path(features, name).exists())
+    return [path for name in unrecorded for path in _stream_paths(features, name) if path.exists()]
 
 
 def find_record(feature_file: str | Path) -> Record | None:
@@ -92,7 +104,7 @@ def write_record(features: Path, record: Record) -> None:
 
 def write_features(features: Path, record: Record, rgb: np.ndarray, flow: np.ndarray) -> None:
     """Write both streams and their record."""
-    _record_path(features, record.name).unlink(missing_ok=True)
+    write_record(features, replace(record, stamp=[]))
     for path, array in zip(_stream_paths(features, record.name), (rgb, flow), strict=True):
         with atomic_write(path) as stream:
             np.save(stream, array)
