@@ -1,9 +1,11 @@
 PYTHON ?= python3
+OLDEST_PYTHON ?= 3.10
+NEWEST_PYTHON ?= 3.15
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 INSTALLED := .venv/installed
 
-.PHONY: install demo test bench
+.PHONY: install demo test test-versions bench
 
 install: $(INSTALLED)
 
@@ -25,6 +27,9 @@ test: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2 --dist loadfile
+
+test-versions:
+	PYTHON=$(PYTHON) tests/check_versions.sh $(OLDEST_PYTHON) $(NEWEST_PYTHON)
 
 bench: install
 	$(BIN)/python -m benchmarks

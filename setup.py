@@ -11,7 +11,7 @@ ROOT = Path(__file__).parent
 
 
 class BuildWithMimFolder(build_py):
-    """Copy into the wheel what a checkout reaches through the links in ``acsnet_mm/.mim``."""
+    """Copy the configs, the tools and the model index into the wheel."""
 
     def run(self) -> None:
         super().run()

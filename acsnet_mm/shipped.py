@@ -4,7 +4,11 @@ from pathlib import Path
 
 from .errors import InputError
 
-CONFIG_DIR = (Path(__file__).parent / '.mim' / 'configs').resolve()
+_PACKAGE = Path(__file__).resolve().parent
+#: A wheel holds them inside the package (see setup.py), and a checkout beside it.
+CONFIG_DIR = _PACKAGE / '.mim' / 'configs'
+if not CONFIG_DIR.is_dir():
+    CONFIG_DIR = _PACKAGE.parent / 'configs'
 
 
 def find_config(name: str | Path) -> Path:

@@ -32,6 +32,21 @@ def add_sound(output, stream, seconds, start=0):
     output.mux(stream.encode())
 
 
+def set_display_matrix(path, degrees, mirror):
+    """Have an MP4 or MOV shown turned counter-clockwise, then mirrored along 'h' or 'v'.
+
+    Older releases of PyAV cannot write the matrix, so this edits the track's header.
+    """
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    matrix = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 2**14]])
+    if mirror:
+        matrix[:, 'hv'.index(mirror)] *= -1
+    data = bytearray(path.read_bytes())
+    start = data.index(b'tkhd') + 44
+    data[start : start + 36] = (matrix * 2**16).round().astype('>i4').tobytes()
+    path.write_bytes(data)
+
+
 def write_video(
     path,
     seconds=2,
@@ -56,8 +71,6 @@ def write_video(
         stream.height, stream.width = draw(0).shape[:2]
         stream.codec_context.time_base = tick
         stream.codec_context.gop_size = 30
-        if rotation or mirror:
-            stream.set_display_rotation(rotation, hflip=mirror == 'h', vflip=mirror == 'v')
         audio = output.add_stream('aac', 48000, layout='mono') if sound else None
         for time in times:
             frame = av.VideoFrame.from_ndarray(draw(time), format='rgb24')
@@ -66,6 +79,8 @@ def write_video(
         output.mux(stream.encode())
         if audio:
             add_sound(output, audio, sound, start)
+    if rotation or mirror:
+        set_display_matrix(path, rotation, mirror)
     return path
 
 

@@ -16,8 +16,8 @@ from ..formats.text import warn_once
 from .orientation import Orientation
 
 #: Playlists, which FFmpeg would follow to other files or hosts whatever their suffix, are absent.
-_FORMATS = 'mov,matroska,avi,mpegts,mpeg,mpegvideo,m4v,flv,asf,ogg,mxf,gif,h264'
-#: For a raw H.264 stream that states no frame rate. It is a Raspberry Pi camera's default.
+_FORMATS = 'mov,matroska,avi,mpegts,mpeg,mpegvideo,m4v,flv,asf,ogg,mxf,gif,h264,hevc'
+#: For a raw H.264 or H.265 stream that states no frame rate. It is a Raspberry Pi camera's default.
 _RAW_RATE = 30
 #: Tags in any encoding must not stop a video from opening. From PyAV 19 on they never do.
 _ANY_TAGS: dict[str, Any] = (
@@ -63,7 +63,7 @@ class VideoFile:
         self.duration = self._declared_duration()
         self.partial = partial
         self.damage: str | None = None
-        self.is_raw = container.format.name == 'h264'  # frames without any times
+        self.is_raw = container.format.name in ('h264', 'hevc')  # frames without any times
         if self.is_raw and not self.stream.codec_context.framerate:
             warn_once(
                 f'{path} states no frame rate, so it is read at {self.rate} frames a second. If '
@@ -200,7 +200,7 @@ def open_video(path: str | Path, partial: bool = False) -> Iterator[VideoFile]:
     """
     path = Path(path)
     options = {'protocol_whitelist': 'file', 'format_whitelist': _FORMATS}
-    if path.suffix.lower() == '.h264':
+    if path.suffix.lower() in ('.h264', '.h265', '.hevc'):
         options['framerate'] = str(_RAW_RATE)
     try:
         with av.open(f'file:{path}', 'r', container_options=options, **_ANY_TAGS) as container:

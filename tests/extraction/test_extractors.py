@@ -32,7 +32,9 @@ def test_the_default_model_sees_a_frame_as_it_would_a_still_clip():
     try:
         stream = build_extractor(make_settings(), 'cpu').streams['rgb']
     except InputError as error:
-        pytest.skip(str(error))
+        if 'cannot load' not in str(error):
+            raise
+        pytest.skip(str(error))  # it has not been downloaded, and there is no network
     found = stream(SNIPPETS)
     assert isinstance(stream.network.config, XCLIPVisionModel.config_class)
     for layer in stream.network.encoder.layers:
