@@ -37,7 +37,7 @@ setup(
     long_description_content_type='text/markdown',
     python_requires='>=3.10',
     packages=find_packages(include=['acsnet_mm*']),
-    package_data={'acsnet_mm.report': ['assets/*']},
+    package_data={'acsnet_mm.report': ['assets/*.*', 'assets/scripts/*.js']},
     install_requires=requirements('runtime'),
     extras_require={'video': requirements('video')},
     entry_points={'console_scripts': ['acsnet = acsnet_mm.cli:main']},

@@ -1,5 +1,6 @@
 """Features from an image or video model on the Hugging Face Hub, or in a folder."""
 
+import inspect
 import json
 from collections.abc import Sequence
 from contextlib import suppress
@@ -102,7 +103,7 @@ class HuggingFace(StreamExtractor):
                 'Hugging Face name (its first use needs the network) or a folder, with config.json '
                 'and safetensors weights'
             ) from error
-        if network.main_input_name != 'pixel_values':
+        if next(iter(inspect.signature(network.forward).parameters)) != 'pixel_values':
             raise InputError(f'{model} is not an image or video model')
         if lacking := sorted(name for name in missing if 'pooler' not in name):
             raise InputError(f'{model}: its weights lack {lacking[0]}')

@@ -14,13 +14,14 @@ from .. import extraction
 from ..errors import InputError
 from ..formats import atomic_write
 from ..structures import Events, Localization
+from ..structures.localization import FLAGS
 from .style import class_colours, curve_colours
 
 
 def _rows(events: Events, classes: dict[str, int]) -> list[list[float]]:
     """``[start, end, score, class index]`` for each event, the best first."""
     events = events.select(np.argsort(-events.scores, kind='stable'))
-    numbers = np.column_stack([events.segments.round(3), events.scores.round(4)]).tolist()
+    numbers = np.column_stack([events.segments.round(3), events.scores.round(6)]).tolist()
     return [[*row, classes[label]] for row, label in zip(numbers, events.labels, strict=True)]
 
 
@@ -53,7 +54,10 @@ def _video_data(video: Localization, classes: dict[str, int], report: Path) -> d
     return {
         'name': video.name,
         'duration': float(video.duration),
+        'file': video.source.name if video.source else None,
         'link': link,
+        'flags': [f'Caution: {FLAGS[flag]}.' for flag in video.flags],
+        'questions': _rows(video.questions, classes),
         'origin': _origin(video.source) if video.source and link else 0,
         'events': _rows(video.events, classes),
         'truth': None if video.truth is None else _rows(video.truth, classes),
@@ -74,6 +78,8 @@ def write_report(
     Args:
         note: Shown beside the title, such as ``'Simulated data'``.
     """
+    if not localizations:
+        raise InputError(f'{path}: a report needs at least one video')
     colours = class_colours(localizations)
     classes = {label: index for index, label in enumerate(colours)}
     data = {

@@ -17,11 +17,12 @@ _PALETTE = (
 
 
 def class_colours(localizations: Sequence[Localization]) -> dict[str, str]:
-    """A colour for each class that is detected or annotated, in alphabetical order."""
-    labels = {
-        label for video in localizations for events in (video.events, video.truth) if events
-        for label in events.labels
-    }  # fmt: skip
+    """A colour for each class that is known, detected or annotated, in alphabetical order."""
+    labels: set[str] = set()
+    for video in localizations:
+        labels.update(video.class_scores, video.events.labels, video.questions.labels)
+        if video.truth:
+            labels.update(video.truth.labels)
     return {label: _PALETTE[i % len(_PALETTE)] for i, label in enumerate(sorted(labels))}
 
 

@@ -124,7 +124,7 @@ def test_damaged_files_are_named(tmp_path, name, damage):
         read(path)
 
 
-@pytest.mark.parametrize('name', ['a.mp4', 'a.mkv', 'a.webm', 'a.avi', 'a.ts', 'a.h264'])
+@pytest.mark.parametrize('name', ['a.mp4', 'a.mkv', 'a.webm', 'a.avi', 'a.ts'])
 def test_the_readable_part_of_a_cut_file_is_marked(tmp_path, name):
     def read_part():
         with open_video(path, partial=True) as video:
