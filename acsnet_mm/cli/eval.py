@@ -13,7 +13,6 @@ examples:
 """
 
 import argparse
-import json
 import logging
 import sys
 from dataclasses import replace
@@ -26,18 +25,18 @@ from ..evaluation.detection import DEFAULT_IOU
 from ..evaluation.protocols import WTALC_SNIPPET
 from ..formats import subset_role
 from ..formats.ground_truth import AnnotationFile
-from ..formats.json_files import read_json
+from ..formats.json_files import dumps, read_json
 from ..formats.outputs import is_own_output
-from .files import input_file
+from .files import add_sheet_arguments, input_file, sheet_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add('gt', metavar='GT', help="annotation JSON, label sheet, THUMOS14's folder or a data root")
+    add('gt', metavar='GT', help='a data root, or any annotation file, sheet or review')
     add(
         'detections',
         metavar='DETECTIONS',
-        help="ActivityNet's JSON, THUMOS14's text or a work folder",
+        help="a work folder, ActivityNet's JSON, THUMOS14's text or a table",
     )
     add('--subset', help='the videos to evaluate (default: those that training holds out)')
     add('--iou', help=f'start:step:stop or a comma list (default: {DEFAULT_IOU})')
@@ -63,6 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add('--seed', type=int, default=0, help='of the bootstrap (default: %(default)s)')
     add('--json', action='store_true', help='print JSON, with scores as fractions')
+    add_sheet_arguments(parser)
 
 
 def _run_summary(detections: str) -> dict[str, Any]:
@@ -90,7 +90,7 @@ def _default_to_run(args: argparse.Namespace, summary: dict[str, Any], gt: Annot
 
 
 def run(args: argparse.Namespace) -> None:
-    gt = AnnotationFile(args.gt)
+    gt = AnnotationFile(args.gt, sheet_options(args))
     summary = _run_summary(args.detections)
     _default_to_run(args, summary, gt)
     protocol = args.protocol or 'activitynet'
@@ -115,7 +115,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         for note in result.notes():
             logging.getLogger('acsnet_mm').warning(note)
-        print(json.dumps(result.to_dict()))
+        print(dumps(result.to_dict()).decode())
         return
     if result.simulated:
         print('Simulated data.')

@@ -1,8 +1,10 @@
-"""The input and output files of the commands that write detections."""
+"""What the commands share in reading and writing files."""
 
+import argparse
+import re
 from pathlib import Path
 
-from ..formats import write_detections
+from ..formats import SheetOptions, write_detections
 from ..structures import Detections
 
 
@@ -18,3 +20,41 @@ def save(out: Path, found: Detections, **extras: bool) -> None:
     """Write the detections, and say how many there are."""
     write_detections(out, found, **extras)
     print(f'{out}: {sum(map(len, found.values())):,} detections in {len(found):,} videos')
+
+
+def _columns(text: str) -> dict[str, str]:
+    pairs = [pair.partition('=') for pair in re.split(r',(?=\s*\w+=)', text)]
+    if not all(equals for _, equals, _ in pairs):
+        raise argparse.ArgumentTypeError('write ROLE=TITLE pairs, as in video=id,label=verb')
+    return {role.strip().lower().replace('labels', 'label'): x.strip() for role, _, x in pairs}
+
+
+def add_sheet_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the options for reading a label sheet; :func:`sheet_options` gathers them."""
+    add = parser.add_argument_group('reading a sheet').add_argument
+    add(
+        '--columns',
+        metavar='ROLE=TITLE,...',
+        type=_columns,
+        default={},
+        help='the titles of the columns for video, label, start, end, time, subset or duration',
+    )
+    add(
+        '--nothing',
+        metavar='LABEL',
+        action='append',
+        help='a label or folder, such as Normal, that means that nothing happens; may be repeated',
+    )
+    add(
+        '--keep-label',
+        metavar='LABEL',
+        action='append',
+        help='a label such as Normal that is an action to find; may be repeated',
+    )
+    add('--frame-rate', metavar='FPS', type=float, help='start and end are frames at this rate')
+
+
+def sheet_options(args: argparse.Namespace) -> SheetOptions:
+    """The options that :func:`add_sheet_arguments` added."""
+    nothing, kept = tuple(args.nothing or ()), tuple(args.keep_label or ())
+    return SheetOptions(args.columns, nothing, kept, args.frame_rate)

@@ -1,11 +1,12 @@
 """Write DIR/gt.json for a downloaded data set or a label sheet. Your files are left as they are.
 
 kinds:
-  ucf-crime    train_anomaly.txt, train_normal.txt, test_anomalyv2.txt and test_normalv2.txt
+  ucf-crime    the official Anomaly_Train.txt and Temporal_Anomaly_Annotation.txt, or the four
+               lists of the 32-segment features (train_anomaly.txt, ...)
   thumos14     the challenge's <Class>_val.txt and <Class>_test.txt, or any method's JSON
   activitynet  the official JSON, or MMAction2's with video_info_new.csv beside it
   wtalc        <name>-Annotations/; also unpacks <name>-JOINTFeatures.npy into DIR/features/
-  csv          your own sheet: video, labels, and optionally start, end, subset, duration
+  csv          any sheet: CSV, a workbook, a list, or the files of BORIS, ELAN or VIA
 
 example:
   acsnet prepare csv data/mine --fps 25 --stride 16
@@ -18,19 +19,26 @@ from pathlib import Path
 from ..formats import split_subsets, subset_role
 from ..formats.prepare import KINDS, prepare
 from ..structures import GroundTruth, TimeGrid
+from .files import add_sheet_arguments, sheet_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add('kind', metavar='KIND', type=str.lower, choices=KINDS, help=', '.join(KINDS))
     add('folder', metavar='DIR', type=Path, help='the data root, which holds the features')
-    add('--annotations', metavar='PATH', help='the file or folder to read (default: found in DIR)')
+    add(
+        '--annotations',
+        metavar='PATH',
+        action='append',
+        help='the file or folder to read (default: found in DIR); for sheets it may be repeated',
+    )
     add('--features', metavar='FILE', help="wtalc's JOINTFeatures.npy (default: found in DIR)")
     add = parser.add_argument_group("the features' time grid, to record in gt.json").add_argument
     add('--fps', type=float, help="the rate at which frames were taken (default: each video's own)")
     add('--stride', type=float, help='frames from one snippet to the next')
     add('--window', type=float, help='frames in a snippet (default: the stride)')
     add('--segments', type=int, help='instead: every video was cut into this many equal parts')
+    add_sheet_arguments(parser)
 
 
 def _summary(gt: GroundTruth) -> list[str]:
@@ -47,5 +55,5 @@ def _summary(gt: GroundTruth) -> list[str]:
 def run(args: argparse.Namespace) -> None:
     settings = {key: getattr(args, key) for key in ('fps', 'stride', 'window', 'segments')}
     grid = TimeGrid(**settings) if any(x is not None for x in settings.values()) else None
-    gt = prepare(args.kind, args.folder, args.annotations, grid, args.features)
+    gt = prepare(args.kind, args.folder, args.annotations, grid, args.features, sheet_options(args))
     print(f'{args.folder / "gt.json"}:', '\n'.join(_summary(gt)))

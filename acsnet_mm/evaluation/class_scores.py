@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 
 from ..errors import InputError, listing
 from ..formats import match_names
-from ..formats.json_files import parse_json
+from ..formats.json_files import read_json
 from ..formats.outputs import write_result
-from ..formats.text import expect, located, read_text, to_label, to_number
+from ..formats.text import expect, located, to_label, to_number
 from ..structures import Detections, Events
 
 CLASS_SCORES = 'class_scores.json'
@@ -48,7 +47,7 @@ def read_class_scores(path: str | Path) -> ClassScores:
     path = path / CLASS_SCORES if path.is_dir() else path
     if not path.exists():
         raise InputError(f'{path} is missing; "acsnet test" writes one into its work folder')
-    document = parse_json(read_text(path), path, orjson.loads)
+    document = read_json(path)
     classes = expect(document.get('class', []), list, f'{path}: "class"')
     scores = {}
     for video, entry in expect(document.get('results', document), dict, f'{path}: it').items():

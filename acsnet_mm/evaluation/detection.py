@@ -163,6 +163,8 @@ def evaluate_files(
         videos = with_ambiguous(videos, ambiguous)
     classes = sorted({label for video in gt.videos.values() for label in video.labels or ()})
     found = read_detections(detections)
+    if file.is_review:  # it says nothing of the other videos
+        found = {name: found[name] for name in match_names(found, gt.videos)} or found
     with located(f'{detections} against {file.path} (subset {subset!r})'):
         result = evaluate(videos, found, iou, protocol, classes=classes, **options)
     return replace(

@@ -6,7 +6,8 @@ from .detections import read_detections, write_detections
 from .ground_truth import read_ground_truth, write_ground_truth
 from .json_files import write_json
 from .names import VIDEO_EXTENSIONS, label_key, match_names, strip_extension
-from .sheet import read_sheet
+from .sheets import SheetOptions
+from .sheets.reviews import Review, read_reviews
 from .subsets import select_subset, split_subsets, subset_role
 from .thumos import read_ambiguous
 
@@ -16,6 +17,8 @@ __all__ = [
     'Events',
     'GroundTruth',
     'Localization',
+    'Review',
+    'SheetOptions',
     'Video',
     'atomic_write',
     'label_key',
@@ -23,7 +26,7 @@ __all__ = [
     'read_ambiguous',
     'read_detections',
     'read_ground_truth',
-    'read_sheet',
+    'read_reviews',
     'select_subset',
     'split_subsets',
     'strip_extension',

@@ -1,4 +1,4 @@
-"""Detection files: ActivityNet's result JSON, and THUMOS14's text."""
+"""Detection files: ActivityNet's result JSON, THUMOS14's text, and tables."""
 
 import re
 from collections.abc import Callable
@@ -9,12 +9,14 @@ from typing import Any
 
 import msgspec
 import numpy as np
-import orjson
 
 from ..errors import InputError, listing
 from ..structures import Detections, Events
 from .atomic import atomic_write
-from .json_files import dumps, parse_json
+from .json_files import dumps, read_json
+from .sheets.detection_table import read_detection_table
+from .sheets.table import NoHeader
+from .sheets.workbooks import WORKBOOK_SUFFIXES
 from .text import located, read_text
 from .thumos import parse_text_detections
 
@@ -26,7 +28,7 @@ class _Detection(msgspec.Struct, gc=False):
 
 
 class _Key:
-    """A key that equals no other, so that a video which stands twice is seen twice."""
+    """A key that equals no other, so that a video which is listed twice is seen twice."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -58,31 +60,44 @@ def _events(raw: msgspec.Raw, to_name: Callable[[str | int], str]) -> Events:
     return _check_finite(Events(times.reshape(-1, 2), labels, np.array([x.score for x in items])))
 
 
+def _read_lines(text: str, path: Path) -> Detections:
+    """A table if there is a header, or else THUMOS14's text."""
+    try:
+        return read_detection_table(path)
+    except NoHeader:
+        if re.match(r'\s*\S*[,;]', text):
+            raise
+    return parse_text_detections(text, path)
+
+
 def read_detections(path: str | Path) -> Detections:
     """Read any method's detections, in the file's order.
 
-    The file is ``{"results": {video: [{"label", "score", "segment": [start, end]}]}}``, or lines
-    of ``video start end class score``. A proposal without a label gets the label ``''``.
+    The file is ``{"results": {video: [{"label", "score", "segment": [start, end]}]}}``, lines of
+    ``video start end class score``, a table with such columns, or an ELAN file. A proposal
+    without a label gets the label ``''``.
     """
     path = Path(path)
+    if path.suffix.lower() in ('.eaf', *WORKBOOK_SUFFIXES):
+        return read_detection_table(path)
     text = read_text(path)
     if not text or text.isspace():
         raise InputError(f'{path}: the file is empty')
     if path.suffix.lower() != '.json' and not re.match(r'\s*\{', text):
-        return parse_text_detections(text, path)
+        return _read_lines(text, path)
     try:
         results = _FILE.decode(text).results
     except (msgspec.DecodeError, RecursionError) as error:
-        document = parse_json(text, path, orjson.loads)  # names the line of a syntax error
+        document = read_json(path)  # names the line of a syntax error
         raise InputError(
-            f'{path}: detections should stand under "results", by video ({error}); the keys are: '
+            f'{path}: detections should be under "results", by video ({error}); the keys are: '
             f'{listing(map(repr, document)) or "none"}'
         ) from None
     detections, to_name = {}, cache(str)  # all detections of a class share one string
     for key, raw in results.items():
         with located(f'{path}: video {key.name!r}'):
             if key.name in detections:
-                raise InputError('it stands twice: merge the two lists')
+                raise InputError('it is listed twice: merge the two lists')
             detections[key.name] = _events(raw, to_name)
     return detections
 

@@ -11,15 +11,10 @@ import numpy as np
 from ..structures import Events, Localization
 from .atomic import atomic_write
 from .outputs import check_outputs
-from .safe_text import file_name, one_line
+from .safe_text import file_name, one_line, to_cell
+from .sheets.clock import format_time
 
 CSV_HEADER = 'video,label,start,end,score\r\n'
-
-
-def clock(seconds: float) -> str:
-    """``HH:MM:SS.mmm``, as WebVTT and ffmpeg read it."""
-    minutes, millis = divmod(round(max(seconds, 0) * 1000), 60_000)
-    return f'{minutes // 60:02}:{minutes % 60:02}:{millis / 1000:06.3f}'
 
 
 def in_time_order(events: Events) -> Iterator[tuple[str, float, float, float]]:
@@ -41,14 +36,11 @@ def format_table(localizations: Sequence[Localization], limit: int = 20) -> str:
             lines.append(f'  {"start":12}  {"end":12}  {"score":>6}  label')
         best = video.events.select(np.argsort(-video.events.scores, kind='stable')[:limit])
         for label, start, end, score in in_time_order(best):
-            lines.append(f'  {clock(start)}  {clock(end)}  {score:6.3f}  {one_line(label)}')
+            lines.append(
+                f'  {format_time(start)}  {format_time(end)}  {score:6.3f}  {one_line(label)}'
+            )
         blocks.append('\n'.join(lines))
     return '\n\n'.join(blocks)
-
-
-def _cell(text: str) -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    return f"'{text}" if text.lstrip().startswith(('=', '+', '-', '@')) else text
 
 
 def write_csv(path: str | Path, localizations: Sequence[Localization]) -> None:
@@ -56,7 +48,7 @@ def write_csv(path: str | Path, localizations: Sequence[Localization]) -> None:
     text = io.StringIO()
     text.write(CSV_HEADER)
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        (_cell(video.name), _cell(label), round(start, 3), round(end, 3), round(score, 6))
+        (to_cell(video.name), to_cell(label), round(start, 3), round(end, 3), round(score, 6))
         for video in localizations
         for label, start, end, score in in_time_order(video.events)
     )
@@ -77,7 +69,7 @@ def write_webvtt(path: str | Path, localizations: Sequence[Localization]) -> lis
     check_outputs(paths)  # the caller may not know these names
     for out, video in zip(paths, localizations, strict=True):
         cues = [
-            f'{clock(start)} --> {clock(max(end, start + 0.001))}\n'
+            f'{format_time(start)} --> {format_time(max(end, start + 0.001))}\n'
             f'{html.escape(one_line(label), quote=False)} ({score:.2f})\n'
             for label, start, end, score in in_time_order(video.events)
         ]

@@ -1,26 +1,35 @@
 """Annotation files in every dialect, and our own ``gt.json``."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, listing
 from ..structures import GroundTruth
 from .database import Document, add_times, parse_labels, to_document
-from .json_files import loads_checked, parse_json, write_json
+from .json_files import read_json_value, write_json
 from .names import match_names
-from .sheet import sheet_document
+from .sheets import SHEET_SUFFIXES, Sheet, SheetOptions, find_sheets, read_sheets, sheet_document
+from .sheets.columns import Columns
+from .sheets.reading import json_sheet
+from .sheets.table import read_tables
 from .subsets import select_subset, subset_role
-from .table import read_table
-from .text import located, read_text
+from .text import expect, located
 from .thumos import class_files, read_class_files
+
+#: Gives a file's document. Its argument says of a subset's name whether its times are parsed.
+Reader = Callable[[Callable[[str], bool]], Document]
+
+_SUBSET_TABLE = Columns(('video', 'subset'), ('video', 'subset'))
 
 
 def _from_mmaction(database: dict[str, Any], path: Path) -> Document:
     """MMAction2's shape: the videos at the top level, and their subsets in a table beside it."""
     subsets: dict[str, str] = {}
-    for table in sorted(path.parent.glob('*video_info*.csv')):
-        rows = read_table(table, {'video': 'video', 'subset': 'subset'}, ('video', 'subset')).rows
+    for file in sorted(path.parent.glob('*video_info*.csv')):
+        [table] = read_tables(file, _SUBSET_TABLE)
+        with located(file):
+            rows = table.read(_SUBSET_TABLE)
         subsets |= {row['video']: row['subset'] for _, row in rows}
     listed = match_names(database, subsets)
     if listed and len(listed) < len(database):
@@ -35,41 +44,80 @@ def _from_mmaction(database: dict[str, Any], path: Path) -> Document:
     return {'database': database}
 
 
-def _read_json(path: Path) -> Document:
-    document = parse_json(read_text(path), path, loads_checked)
-    if 'database' in document:
+def _from_multithumos(database: dict[str, Any], path: Path) -> Document:
+    """The shape of MultiTHUMOS and Charades in TSU's and MS-TCT's code: ``[class, start, end]``."""
+    for name, entry in database.items():
+        with located(f'{path}: video {name!r}'):
+            actions = [expect(x, list, 'an action') for x in expect(entry['actions'], list, 'it')]
+        entry['annotations'] = [{'label': x[0], 'segment': x[1:]} for x in actions if x]
+    return {'database': database}
+
+
+def _json_document(document: Any, path: Path) -> Document:
+    if 'database' in expect(document, dict, f'{path}: the file'):
         return document
     entries = document.values()
-    if entries and all(isinstance(e, dict) and {'annotations', 'labels'} & set(e) for e in entries):
-        return _from_mmaction(document, path)
+    if entries and all(isinstance(entry, dict) for entry in entries):
+        if all({'annotations', 'labels'} & set(entry) for entry in entries):
+            return _from_mmaction(document, path)
+        if all('actions' in entry for entry in entries):
+            return _from_multithumos(document, path)
     hint = '. Is this a file of detections?' if 'results' in document else ''
     raise InputError(
-        f'{path}: annotations should stand under "database", but the keys are: '
+        f'{path}: annotations should be under "database", but the keys are: '
         f'{listing(map(repr, document)) or "none"}{hint}'
     )
 
 
-def _read_lines(path: Path, timed: Callable[[str], bool]) -> Document:
-    """A sheet or THUMOS14's folder. These parse times themselves, to name a bad one's line."""
-    if not path.is_dir():
-        return sheet_document(path, timed)
-    if any(label != 'Ambiguous' for _, label, _ in class_files(path)):
-        return read_class_files(path, timed)
-    raise InputError(
-        f"{path}: holds no gt.json, nor THUMOS14's <Class>_test.txt files. "
-        'Write one with "acsnet prepare"'
-    )
+def _open(path: Path, options: SheetOptions) -> Reader | list[Sheet]:
+    """The sheets in a file or folder or, if it holds annotations of another kind, their reader."""
+    if path.is_dir():
+        if any(label != 'Ambiguous' for _, label, _ in class_files(path)):
+            return lambda timed: read_class_files(path, timed)
+        if files := find_sheets(path, options):
+            return [sheet for file in files for sheet in read_sheets(file, options)]
+        raise InputError(
+            f"{path}: holds no gt.json, no sheet, nor THUMOS14's <Class>_test.txt files. "
+            'Write a gt.json with "acsnet prepare"'
+        )
+    if path.suffix.lower() in SHEET_SUFFIXES:
+        return read_sheets(path, options)
+    value = read_json_value(path)
+    if sheet := json_sheet(value, path, options):
+        return [sheet]
+    document = _json_document(value, path)
+    return lambda _: document
 
 
 class AnnotationFile:
-    """Annotations whose ``labels`` are read at once, and whose times only when asked for."""
+    """Annotations whose ``labels`` are read at once, and whose times only when asked for.
 
-    def __init__(self, path: str | Path) -> None:
-        path = Path(path)
+    Args:
+        path: As for :func:`read_ground_truth`.
+        more: Further sheets, to be read with the first as one.
+
+    Attributes:
+        is_review: Whether these are the complete videos of a review.
+    """
+
+    def __init__(
+        self, path: str | Path, options: SheetOptions | None = None, more: Sequence[Path] = ()
+    ) -> None:
+        path, options = Path(path).expanduser(), options or SheetOptions()
         self.path = path / 'gt.json' if (path / 'gt.json').is_file() else path
-        by_lines = self.path.is_dir() or self.path.suffix.lower() in ('.csv', '.tsv', '.txt')
-        self._json = None if by_lines else _read_json(self.path)
-        self._document = self._json or _read_lines(path, lambda _: False)
+        opened = _open(self.path, options)
+        if isinstance(opened, list):
+            sheets = opened + [sheet for file in more for sheet in read_sheets(file, options)]
+            self._read: Reader = lambda timed: sheet_document(sheets, options, timed)
+            self.is_review = all(sheet.is_review for sheet in sheets)
+        elif more or options != SheetOptions():
+            raise InputError(
+                f'{self.path} is no sheet: it is read alone, and without --columns, --nothing, '
+                '--keep-label or --frame-rate'
+            )
+        else:
+            self._read, self.is_review = opened, False
+        self._document = self._read(lambda _: False)
         self.labels = parse_labels(self._document, self.path)
 
     def has_own_times(self, subset: str) -> bool:
@@ -88,24 +136,28 @@ class AnnotationFile:
         """``labels``, with the segments of this subset or of all."""
         with located(self.path):
             videos = None if subset is None else select_subset(self.labels, subset)
-        document = self._json or _read_lines(
-            self.path, lambda name: subset is None or subset_role(name) == subset_role(subset)
+        document = self._read(
+            lambda name: subset is None or subset_role(name) == subset_role(subset)
         )
         return add_times(self.labels, document, self.path, videos)
 
 
 def read_ground_truth(
-    path: str | Path, times: bool = True, subset: str | None = None
+    path: str | Path,
+    times: bool = True,
+    subset: str | None = None,
+    options: SheetOptions | None = None,
 ) -> GroundTruth:
     """Read annotations.
 
     Args:
-        path: A JSON file in ActivityNet's or MMAction2's shape, a label sheet, THUMOS14's
-            annotation folder, or a data root that holds ``gt.json``.
+        path: A JSON file in ActivityNet's or MMAction2's shape, a label sheet of any kind or a
+            folder of them, THUMOS14's annotation folder, or a data root that holds ``gt.json``.
         times: If False, segments are not looked at, and every video's ``events`` is None.
         subset: Look at the segments of this subset only. All videos are still returned.
+        options: For a sheet, what it cannot say for itself.
     """
-    file = AnnotationFile(path)
+    file = AnnotationFile(path, options)
     return file.with_times(subset) if times else file.labels
 
 

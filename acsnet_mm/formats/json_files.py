@@ -1,11 +1,15 @@
-"""Reading and writing JSON, with faults named by file and line."""
+"""Reading and writing JSON, with faults named by file and line.
+
+msgspec writes everything, and reads detections, which run to millions. Files that people edit go
+through Python's own parser, because it alone names a fault's line and shows a repeated key.
+"""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import orjson
+import msgspec
+import numpy as np
 
 from ..errors import InputError
 from .atomic import atomic_write
@@ -17,20 +21,16 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(entries) < len(pairs):
         for key, value in pairs:
             if entries[key] is not value and entries[key] != value:
-                raise InputError(f'{key!r} stands twice, with different contents: merge the two')
+                raise InputError(f'{key!r} is listed twice, with different contents: merge the two')
     return entries
 
 
-def loads_checked(text: str) -> Any:
-    """Parse JSON that people edit: a key may not be given two values, and NaN is a number."""
-    return json.loads(text, object_pairs_hook=_without_repeats)
-
-
-def parse_json(text: str, path: Path, loads: Callable[[str], Any]) -> dict[str, Any]:
-    """The JSON object in the text of a file."""
+def read_json_value(path: Path) -> Any:
+    """Whatever a JSON file holds. A key may not be given two values, and NaN is a number."""
+    text = read_text(path)
     with located(path):
         try:
-            return expect(loads(text), dict, 'the file')
+            return json.loads(text, object_pairs_hook=_without_repeats)
         except InputError:
             raise
         except json.JSONDecodeError as error:
@@ -45,16 +45,25 @@ def parse_json(text: str, path: Path, loads: Callable[[str], Any]) -> dict[str, 
 
 def read_json(path: Path) -> dict[str, Any]:
     """The JSON object in a file."""
-    return parse_json(read_text(path), path, loads_checked)
+    return expect(read_json_value(path), dict, f'{path}: the file')
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise TypeError(f'it holds a {type(value).__name__}')
+
+
+_ENCODER = msgspec.json.Encoder(enc_hook=_plain)
 
 
 def dumps(value: Any, indent: bool = False) -> bytes:
-    """JSON in UTF-8, with every digit of each float."""
-    layout = orjson.OPT_INDENT_2 if indent else 0
+    """JSON in UTF-8, with every digit of each float. NaN becomes null."""
     try:
-        return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | layout)
-    except orjson.JSONEncodeError as error:
+        text = _ENCODER.encode(value)
+    except (TypeError, UnicodeEncodeError) as error:
         raise InputError(f'cannot be written as JSON ({error})') from None
+    return msgspec.json.format(text, indent=2) if indent else text
 
 
 def write_json(path: str | Path, value: Any) -> None:

@@ -4,13 +4,17 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Generic, NamedTuple, TypeVar
 
 from ..errors import InputError, listing
 from .text import warn_once
 
 VIDEO_EXTENSIONS = frozenset(
-    '.3gp .asf .avi .flv .gif .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv'.split()  # noqa: E501, SIM905
+    """.3g2 .3gp .asf .avi .divx .f4v .flv .gif .h264 .h265 .hevc .m2t .m2ts .m2v .m4v .mkv .mov
+    .mp4 .mpe .mpeg .mpg .mts .mxf .ogm .ogv .qt .ts .vob .webm .wmv""".split()  # noqa: SIM905
 )
+
+Item = TypeVar('Item')
 
 
 def strip_extension(name: str) -> str:
@@ -19,42 +23,124 @@ def strip_extension(name: str) -> str:
     return stem if stem and dot + extension.lower() in VIDEO_EXTENSIONS else name
 
 
-def match_names(wanted: Iterable[str], known: Iterable[str]) -> dict[str, str]:
-    """Find each wanted video among the known ones; those not found are left out.
-
-    An exact match comes first, then one with or without ActivityNet's ``v_``, then one with or
-    without a video extension. Composed and decomposed accents are the same.
-
-    Raises:
-        InputError: If a name fits several equally well.
+class Spelling(NamedTuple):
+    """The parts of a video's name or path, from any kind of machine.
 
     Example:
-        >>> match_names(['abc', 'clip.mp4', 'other'], ['v_abc', 'clip'])
-        {'abc': 'v_abc', 'clip.mp4': 'clip'}
+        >>> Spelling.of('D:/Day 1/cam.MP4.npy')
+        Spelling(folders=('day 1', 'd:'), stem='cam', extension='.mp4')
     """
-    exact = dict.fromkeys(known)
-    whole, stems = defaultdict(list), defaultdict(list)
-    for name in exact:
-        normal = unicodedata.normalize('NFC', name)
-        whole[normal].append(name)
-        stems[strip_extension(normal)].append(name)
 
-    def find(name: str) -> list[str]:
-        name = unicodedata.normalize('NFC', name)
-        for index, key in (whole, name), (whole, strip_extension(name)), (stems, name):
-            for spelling in key, f'v_{key}', key.removeprefix('v_'):
-                if spelling in index:
-                    return index[spelling]
-        return []
+    folders: tuple[str, ...]  # in lower case, the innermost first
+    stem: str
+    extension: str
 
-    matches = {}
-    for name in wanted:
-        found = [name] if name in exact else find(name)
-        if len(found) > 1:
-            raise InputError(f'{name!r} could be any of {listing(found)}: give its whole name')
-        if found:
-            matches[name] = found[0]
-    return matches
+    @classmethod
+    def of(cls, name: str) -> 'Spelling':
+        """Take a name apart."""
+        *folders, file = unicodedata.normalize('NFC', name).replace('\\', '/').split('/')
+        file = file.removesuffix('.npy')
+        stem = strip_extension(file)
+        inner_first = (x.casefold() for x in reversed(folders) if x not in ('', '.', '..'))
+        return cls(tuple(inner_first), stem, file[len(stem) :].lower())
+
+    @property
+    def key(self) -> str:
+        """What all spellings of one video share."""
+        return self.stem.casefold().removeprefix('v_')
+
+    def is_same(self, other: 'Spelling') -> bool:
+        """Whether two spellings of one ``key`` mean one video even where they stand in one list."""
+        extensions = {self.extension, other.extension} - {''}
+        return self.folders == other.folders and len(extensions) < 2
+
+    def likeness(self, other: 'Spelling') -> tuple[int, ...] | None:
+        """Rises with how alike two spellings of one ``key`` are; None if their folders differ."""
+        shared = min(len(self.folders), len(other.folders))
+        if self.folders[:shared] != other.folders[:shared]:
+            return None
+        return (
+            shared,
+            self.stem == other.stem,
+            self.stem.removeprefix('v_') == other.stem.removeprefix('v_'),
+            self.extension == other.extension or not self.extension,
+            not other.extension or not self.extension,
+            self.folders == other.folders,
+            self.extension == other.extension,
+        )
+
+
+class NameIndex(Generic[Item]):
+    """Things that belong to videos, found by any spelling of the video's name.
+
+    This is the one rule for names. Two spellings fit if they differ only in the video extension,
+    ``.npy``, ActivityNet's ``v_``, letter case, composed accents, and outer folders that one of
+    them lacks. Of several that fit, the closest wins.
+    """
+
+    def __init__(self, items: Iterable[tuple[str, Item]] = ()) -> None:
+        self._by_key: dict[str, dict[str, list[tuple[Spelling, Item]]]] = defaultdict(dict)
+        for name, item in items:
+            self.add(name, item)
+
+    def add(self, name: str, item: Item) -> None:
+        """File an item under a spelling. It may be filed under several."""
+        spelling = Spelling.of(name)
+        by_folder = self._by_key[spelling.key]  # a thousand folders may each have a cam.mp4
+        by_folder.setdefault(''.join(spelling.folders[:1]), []).append((spelling, item))
+
+    def find(self, name: str) -> list[Item]:
+        """The items that fit a name best: none, one, or several that fit equally well."""
+        wanted = Spelling.of(name)
+        by_folder = self._by_key.get(wanted.key, {})
+        folders = ('', wanted.folders[0]) if wanted.folders else by_folder
+        entries = [entry for folder in folders for entry in by_folder.get(folder, ())]
+        fits = [(x, item) for other, item in entries if (x := wanted.likeness(other)) is not None]
+        best = max((likeness for likeness, _ in fits), default=None)
+        return list(dict.fromkeys(item for likeness, item in fits if likeness == best))
+
+    def match(self, names: Iterable[str]) -> dict[str, Item]:
+        """The one item for each name; names that fit none are left out.
+
+        Raises:
+            InputError: If a name fits several equally well.
+        """
+        matches = {}
+        for name in names:
+            found = self.find(name)
+            if len(found) > 1:
+                options = listing(map(str, found))
+                raise InputError(f'{name!r} could be any of {options}: give its whole name')
+            if found:
+                matches[name] = found[0]
+        return matches
+
+
+def match_names(wanted: Iterable[str], known: Iterable[str]) -> dict[str, str]:
+    """Find each wanted video among the known ones, as :class:`NameIndex` does.
+
+    Those not found are left out. So is ``day2/cam`` if ``cam`` is wanted too and is known.
+
+    Example:
+        >>> match_names(['abc', 'C:/films/clip.mp4', 'other'], ['v_abc', 'clip'])
+        {'abc': 'v_abc', 'C:/films/clip.mp4': 'clip'}
+    """
+    wanted, known = dict.fromkeys(wanted), dict.fromkeys(known)
+    inexact = [name for name in wanted if name not in known]
+    matches = NameIndex((x, x) for x in known).match(inexact) if inexact else {}
+    rivals = defaultdict(list)
+    for name, match in matches.items():
+        rivals[match].append(name)
+    for match, names in rivals.items():
+        if match in wanted:
+            names.append(match)
+        spellings = {name: Spelling.of(name) for name in names}
+        if not all(x.is_same(y) for x in spellings.values() for y in spellings.values()):
+            closest = NameIndex((x, x) for x in names).match([match])[match]
+            for name in names:
+                if not spellings[name].is_same(spellings[closest]):
+                    matches.pop(name, None)
+    return {x: matches.get(x, x) for x in wanted if x in known or x in matches}
 
 
 @lru_cache(maxsize=4096)

@@ -1,4 +1,4 @@
-"""Users' labels and video names, made fit for a line of text or a file's name."""
+"""Users' labels and video names, made fit for a line of text, a file's name or a cell."""
 
 import hashlib
 import re
@@ -21,3 +21,17 @@ def file_name(text: str) -> str:
     if plain and plain == text:
         return plain
     return f'{plain or "x"}-{hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]}'
+
+
+def _needs_guard(text: str) -> bool:
+    return text.startswith("'") or text.lstrip().startswith(('=', '+', '-', '@'))
+
+
+def to_cell(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    return f"'{text}" if _needs_guard(text) else text
+
+
+def from_cell(cell: str) -> str:
+    """The inverse of :func:`to_cell`."""
+    return cell[1:] if cell.startswith("'") and _needs_guard(cell[1:]) else cell

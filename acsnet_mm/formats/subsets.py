@@ -1,5 +1,7 @@
 """Which videos are trained on, and which are evaluated."""
 
+import re
+
 from ..errors import InputError, listing
 from ..structures import GroundTruth, Video
 from .text import warn_once
@@ -13,6 +15,12 @@ def subset_role(name: str) -> str:
     """One of ``ROLES`` for any spelling of them; another name in lower case."""
     name = name.strip().lower()
     return _SYNONYMS.get(name, name)
+
+
+def role_in_name(name: str) -> str:
+    """The subset that a file's name gives, as ``Charades_v1_test`` does; ``''`` if none."""
+    roles = {subset_role(word) for word in re.findall('[a-z]+', name.lower())} & set(ROLES)
+    return roles.pop() if len(roles) == 1 else ''
 
 
 def select_subset(gt: GroundTruth, name: str) -> list[Video]:

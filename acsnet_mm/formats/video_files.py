@@ -8,9 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
-from ..errors import InputError, listing
-from . import VIDEO_EXTENSIONS, match_names, strip_extension
+from ..errors import InputError
 from .folders import walk
+from .names import VIDEO_EXTENSIONS, NameIndex
 
 #: In a data root, ``a.mp4.npy`` would pass for features of the video ``a``.
 _FEATURE_ENDING = re.compile(rf'({"|".join(map(re.escape, VIDEO_EXTENSIONS))})+$')
@@ -78,45 +78,14 @@ def name_files(files: Mapping[Path, str]) -> dict[str, Path]:
 def match_rows(rows: Iterable[str], files: Mapping[str, Path]) -> dict[str, str]:
     """The video that each row of a sheet means; rows that mean none are left out.
 
-    A row gives a video's name, or the end of its path, with or without the suffix. Where nothing
-    else fits, the folders, the suffix, the letter case and a ``v_`` prefix may differ.
+    A row gives a video's name or its file's path, spelled as :class:`NameIndex` allows.
     """
-    endings, loose = defaultdict(list), defaultdict(list)
+    index: NameIndex[str] = NameIndex()
     for name, file in files.items():
-        parts = Path(_composed(os.path.abspath(file))).parts
-        for start in range(len(parts)):
-            ending = PurePosixPath(*parts[start:]).as_posix()
-            for spelling in {ending, strip_extension(ending)}:
-                endings[spelling].append(name)
-            loose[strip_extension(ending).casefold()].append(name)
-
-    def find(row: str) -> list[str]:
-        path = PurePosixPath(_composed(row).replace('\\', '/'))
-        if path.as_posix() in files:
-            return [path.as_posix()]
-        if found := endings.get(path.as_posix()):
-            return [name for name in found if name == strip_extension(path.as_posix())] or found
-        for start in range(len(path.parts)):
-            ending = strip_extension('/'.join(path.parts[start:])).casefold()
-            found = [
-                name
-                for name in loose.get(ending, ())
-                if not start or ending.count('/') >= name.count('/')
-            ]
-            if found:
-                return found
-        return []
-
-    matches, rest = {}, []
-    for row in rows:
-        found = find(row)
-        if len(found) > 1:
-            raise InputError(f'{row!r} could be any of {listing(found)}: give its folder too')
-        if found:
-            matches[row] = found[0]
-        else:
-            rest.append(row)
-    matches |= match_names(rest, files)
+        index.add(name, name)
+        index.add(as_text(os.path.abspath(file)), name)
+        index.add(str(PurePosixPath(name).parent / as_text(file.name)), name)
+    matches = index.match(rows)
     first: dict[str, str] = {}
     for row, name in matches.items():
         if first.setdefault(name, row) != row:

@@ -3,18 +3,18 @@
 from pathlib import Path
 
 import numpy as np
-import orjson
 
 from ..errors import InputError
 from ..formats import atomic_write, write_json
 from ..formats.features import STREAMS
+from ..formats.json_files import read_json
 from ..progress import progress
 from .features import World, simulate
 
 
 def _is_simulated(root: Path) -> bool:
     try:
-        return orjson.loads((root / 'gt.json').read_bytes())['simulated'] is True
+        return read_json(root / 'gt.json')['simulated'] is True
     except (OSError, ValueError, KeyError, TypeError):
         return False
 

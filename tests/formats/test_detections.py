@@ -39,10 +39,10 @@ def test_numbers_as_text_indices_and_proposals(tmp_path):
     assert rows(read_detections(tmp_path / 'd.json')['a']) == [('7', 0.5, [1, 2]), ('', 1, [3, 4])]
 
 
-def test_a_video_that_stands_twice_is_refused(tmp_path):
+def test_a_video_that_is_listed_twice_is_refused(tmp_path):
     found = '[{"label": "x", "score": 1, "segment": [1, 2]}]'
     (tmp_path / 'd.json').write_text(f'{{"results": {{"7": {found}, "b": [], "7": []}}}}')
-    with pytest.raises(InputError, match=r"d\.json: video '7': it stands twice"):
+    with pytest.raises(InputError, match=r"d\.json: video '7': it is listed twice"):
         read_detections(tmp_path / 'd.json')
 
 

@@ -1,10 +1,11 @@
 import csv
 
-from acsnet_mm.formats.event_lists import clock, format_table, write_csv, write_webvtt
+from acsnet_mm.formats.event_lists import format_table, write_csv, write_webvtt
+from acsnet_mm.formats.sheets.clock import format_time
 
 
 def test_clock_carries_when_it_rounds():
-    assert [clock(x) for x in (0, 59.9996, 3725.5)] == [
+    assert [format_time(x) for x in (0, 59.9996, 3725.5)] == [
         '00:00:00.000',
         '00:01:00.000',
         '01:02:05.500',

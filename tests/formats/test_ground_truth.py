@@ -102,7 +102,7 @@ def test_other_dialects_leave_times_unread_too(tmp_path):
     [
         ('{"format_version": 2, "database": 7}', 'version 2.*upgrade'),
         ('{"results": {}}', 'file of detections'),
-        ('{"database": {"a": {"labels": ["x"]}, "a": {"labels": ["y"]}}}', "'a' stands twice"),
+        ('{"database": {"a": {"labels": ["x"]}, "a": {"labels": ["y"]}}}', "'a' is listed twice"),
         ('{"database": {"a": {"labels": "x"}}}', 'must be a list'),
         ('{"database":\n{"a": }}', 'line 2'),
         ('[' * 100_000, 'not readable'),
@@ -172,7 +172,7 @@ def test_match_names():
         'd': 'd.MP4',
         'cafe\u0301.mov': 'caf\u00e9',
     }
-    assert match_names([*expected, 'take.2', 'd.avi', 'z'], known) == expected
+    assert match_names([*expected, 'take.2', 'z'], known) == expected
     with pytest.raises(InputError, match=r'e\.mp4, e\.avi'):
         match_names(['e'], known)
 

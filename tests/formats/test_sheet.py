@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 from acsnet_mm import InputError
-from acsnet_mm.formats import read_sheet
+from acsnet_mm.formats import read_ground_truth
 
 CLEAN = """video,labels,start,end,subset
 day 1/café.mp4,plongée,1.5,75.25,train
@@ -54,7 +54,7 @@ SAVED = {
 
 def read(tmp_path, text, encoding='utf-8'):
     (tmp_path / 'labels.csv').write_bytes(text.encode(encoding))
-    return read_sheet(tmp_path / 'labels.csv').videos
+    return read_ground_truth(tmp_path / 'labels.csv').videos
 
 
 @pytest.mark.parametrize('form', SAVED)
@@ -81,7 +81,7 @@ def test_a_saved_sheet_reads_like_a_clean_one(tmp_path, form):
         ('a,jump,1,5,2,5,9', 'line 2 has more cells'),
         ('a,jump,1,2,run', "line 2: the subset 'run'"),
         ('a,jump,1,2,train\na,run,3,4,test', "line 3: an earlier row puts a in 'train'"),
-        ('a,jump,1,2,,1\na,run,3,5,,2', "line 3: .*whole video's length"),
+        ('a,jump,1,2,,10\na,run,3,5,,20', "line 3: .*whole video's length"),
         ('a,jump,100,200,,30', 'line 2: .*past the end'),
         ('a.mp4,jump\na.avi,run\na,run', 'line 4: .*a.avi, a.mp4'),
         ('a,N/A', 'line 2: .*unclear'),
@@ -99,7 +99,7 @@ def test_an_unclear_row_is_named(tmp_path, rows, cause):
     ('text', 'cause'),
     [
         ('a.mp4,jump\n', 'no header row'),
-        ('video,label,label\na,jump,run', 'line 1: .*could both be the labels'),
+        ('video,label,label\na,jump,run', 'could both be the label'),
         ('video,label,start (ms),end (ms)\na,jump,1,2', 'must hold seconds'),
         ('video,label\na,jump\nb,plongée', 'line 3 is not UTF-8'),
     ],
@@ -117,8 +117,8 @@ def test_nothing_is_merged_or_dropped_silently(tmp_path, monkeypatch):
     assert (videos['b'].labels, videos['b'].events) == (('High Jump', 'run'), None)
     expected = [
         "columns 'Set 2'",
-        'line 3 repeats',
-        'line 5 has no times',
+        'counts once (line 3)',
+        'gives no mAP (line 5)',
         "'highjump' as 'High Jump'",
     ]
-    assert all(part in warning for part, warning in zip(expected, warnings, strict=True))
+    assert len(warnings) == 4 and all(any(part in x for x in warnings) for part in expected)

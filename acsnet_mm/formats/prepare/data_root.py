@@ -2,22 +2,25 @@
 
 import hashlib
 import logging
+import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import orjson
-
 from ...errors import InputError, listing
 from ...structures import GroundTruth, TimeGrid
-from .. import read_ground_truth, read_sheet, strip_extension, write_json
+from .. import SheetOptions, read_ground_truth, write_json
 from ..database import Document, to_document
+from ..features import FeatureIndex
 from ..folders import nearby_files
-from ..json_files import dumps
+from ..ground_truth import AnnotationFile
+from ..json_files import dumps, read_json
+from ..names import Spelling, strip_extension
 from .benchmarks import read_benchmark, read_thumos14
 from .finding import find_annotations, only
-from .ucf_crime import read_ucf_crime
+from .ucf_crime import official_lists, read_ucf_crime
 from .wtalc import features_grid, read_wtalc, unpack_features
 
 KINDS = ('ucf-crime', 'thumos14', 'activitynet', 'wtalc', 'csv')
@@ -29,29 +32,45 @@ def _checksum(document: Document) -> str:
 
 def _is_ours(path: Path) -> bool:
     """Whether :func:`prepare` wrote this file, and nobody has edited it since."""
-    with suppress(orjson.JSONDecodeError):
-        document = orjson.loads(path.read_bytes())
-        if isinstance(document, dict):
-            return document.pop('prepared', None) == _checksum(document)
+    with suppress(InputError):
+        document = read_json(path)
+        return document.pop('prepared', None) == _checksum(document)
     return False
 
 
-def _read_csv(path: Path) -> GroundTruth:
-    """A sheet, with its videos named as their feature files are: without the extension."""
-    gt = read_sheet(path)
-    stems = Counter(map(strip_extension, gt.videos))
-    videos = [
-        replace(video, name=strip_extension(name)) if stems[strip_extension(name)] == 1 else video
-        for name, video in gt.videos.items()
-    ]
-    return replace(gt, videos={video.name: video for video in videos})
+def _feature_names(names: Sequence[str], folder: Path) -> list[str]:
+    """A sheet's names as the feature files have them: without extensions or foreign folders."""
+    index = FeatureIndex(folder)
+    paths = [strip_extension(name.replace('\\', '/').removesuffix('.npy')) for name in names]
+    stems = Counter(Spelling.of(name).key for name in names)
+    taken = Counter(paths)
+    short = []
+    for name, path in zip(names, paths, strict=True):
+        stem = Spelling.of(name).stem
+        foreign = re.match(r'/|\w:', path) or (path not in index and stem in index)
+        if foreign and stems[Spelling.of(name).key] == 1:
+            short.append(stem)
+        else:
+            short.append(path if taken[path] == 1 else name)
+    return short
 
 
-def _read(kind: str, annotations: Path, folder: Path) -> GroundTruth:
+def _read_sheets(paths: Sequence[Path], folder: Path, options: SheetOptions) -> GroundTruth:
+    gt = AnnotationFile(paths[0], options, more=paths[1:]).with_times()
+    names = zip(_feature_names(list(gt.videos), folder), gt.videos.values(), strict=True)
+    return replace(gt, videos={name: replace(video, name=name) for name, video in names})
+
+
+def _read(kind: str, paths: Sequence[Path], folder: Path, options: SheetOptions) -> GroundTruth:
+    if kind == 'csv':
+        return _read_sheets(paths, folder, options)
+    if len(paths) > 1 or options != SheetOptions():
+        raise InputError('several --annotations, and the options for sheets, need the kind csv')
+    if kind == 'ucf-crime' and (official := official_lists(paths[0])):
+        return _read_sheets(official, folder, options)
     if kind == 'thumos14':
-        return read_thumos14(annotations, folder)
-    readers = {'ucf-crime': read_ucf_crime, 'wtalc': read_wtalc, 'csv': _read_csv}
-    return readers.get(kind, read_benchmark)(annotations)
+        return read_thumos14(paths[0], folder)
+    return {'ucf-crime': read_ucf_crime, 'wtalc': read_wtalc}.get(kind, read_benchmark)(paths[0])
 
 
 def _joint_features(annotations: Path, folder: Path) -> Path | None:
@@ -70,18 +89,21 @@ def _joint_features(annotations: Path, folder: Path) -> Path | None:
 def prepare(
     kind: str,
     folder: str | Path,
-    annotations: str | Path | None = None,
+    annotations: str | Path | Sequence[str | Path] | None = None,
     grid: TimeGrid | None = None,
     features: str | Path | None = None,
+    options: SheetOptions | None = None,
 ) -> GroundTruth:
     """Write ``folder/gt.json``, and return what it holds.
 
     Args:
         kind: One of ``KINDS``.
         annotations: The file or folder to read, if it is not to be looked for in ``folder``.
+            For ``csv`` it may be several sheets.
         grid: The features' time grid. By default the data set's own if it has one, or else the
             one that an earlier call recorded.
         features: For ``wtalc``, the pickle to unpack into ``folder/features``.
+        options: For ``csv``, what the sheet cannot say for itself.
     """
     if kind not in KINDS:
         raise InputError(f'unknown kind {kind!r}: choose {listing(KINDS)}')
@@ -90,9 +112,12 @@ def prepare(
     folder = Path(folder)
     if annotations is None and not folder.is_dir():
         raise InputError(f'{folder}: not a folder. Give the data root, and a file by --annotations')
-    annotations = find_annotations(kind, folder) if annotations is None else Path(annotations)
-    if kind in ('ucf-crime', 'wtalc') and annotations.is_file():
-        annotations = annotations.parent
+    options = options or SheetOptions()
+    given = [annotations] if isinstance(annotations, str | Path) else annotations
+    paths = [Path(path) for path in given or find_annotations(kind, folder, options)]
+    if kind in ('ucf-crime', 'wtalc'):
+        paths = list({path.parent if path.is_file() else path for path in paths})
+    annotations = paths[0]
     target = folder / 'gt.json'
     if target.exists() and not _is_ours(target):
         if grid is None and kind in ('thumos14', 'activitynet') and target.samefile(annotations):
@@ -102,7 +127,7 @@ def prepare(
             'as it is. Use it as it stands, or rename it and run this again'
         )
 
-    gt = _read(kind, annotations, folder)
+    gt = _read(kind, paths, folder, options)
     if not any(video.labels for video in gt.videos.values()):
         raise InputError(f'{annotations}: no video has a label')
     if kind == 'wtalc':

@@ -1,13 +1,15 @@
 """Finding a data set's annotation files in its folder."""
 
 import os
-from contextlib import suppress
+import re
 from pathlib import Path
 
 from ...errors import InputError, listing
 from ..folders import nearby_files
-from ..sheet import read_sheet_table
+from ..sheets import SheetOptions, find_sheets
+from ..subsets import role_in_name
 from ..thumos import class_files
+from .ucf_crime import official_lists
 
 
 def only(found: list[Path], what: str, folder: Path, option: str = '--annotations') -> Path:
@@ -21,27 +23,32 @@ def only(found: list[Path], what: str, folder: Path, option: str = '--annotation
 
 def _annotation_jsons(folder: Path) -> list[Path]:
     files = [path for path in nearby_files(folder, '*.json') if path != folder / 'gt.json']
-    return [path for path in files if b'"annotations"' in path.read_bytes()]
+    return [path for path in files if re.search(b'"(annotations|actions)"', path.read_bytes())]
 
 
-def find_annotations(kind: str, folder: Path) -> Path:
-    """The file or folder to read, up to two folders down. ``gt.json`` is the last resort."""
+def _sheets(folder: Path, options: SheetOptions) -> list[Path]:
+    """The one sheet, or several that plainly belong together: one a subset, or ELAN's files."""
+    found = find_sheets(folder, options)
+    roles = {role_in_name(path.stem) for path in found} - {''}
+    if found and (len(roles) == len(found) or {path.suffix for path in found} == {'.eaf'}):
+        return found
+    return [only(found or _annotation_jsons(folder), 'label sheet', folder)]
+
+
+def find_annotations(kind: str, folder: Path, options: SheetOptions) -> list[Path]:
+    """What to read, up to two folders down. ``gt.json`` is the last resort."""
     if kind == 'ucf-crime':
         found = [path.parent for path in nearby_files(folder, 'train_anomaly.txt')]
-        return only(found, 'train_anomaly.txt', folder)
+        if not found and official_lists(folder):
+            return [folder]
+        return [only(found, 'Anomaly_Train.txt or train_anomaly.txt', folder)]
     if kind == 'wtalc':
         found = [path.parent for path in nearby_files(folder, 'videoname.npy')]
-        return only(found, '<name>-Annotations folder', folder)
+        return [only(found, '<name>-Annotations folder', folder)]
     if kind == 'csv':
-        tables = [p for p in sorted(folder.glob('[!.~]*')) if p.suffix.lower() in ('.csv', '.tsv')]
-        sheets = []
-        for path in tables:  # features may be CSV files too
-            with suppress(InputError):
-                read_sheet_table(path)
-                sheets.append(path)
-        return only(sheets or tables, 'label sheet (.csv)', folder)
+        return _sheets(folder, options)
     found = _annotation_jsons(folder)
     if kind == 'thumos14':
         folders = [str(p.parent) for p, label, _ in class_files(folder) if label != 'Ambiguous']
         found += [Path(os.path.commonpath(folders))] if folders else []
-    return only(found or list(folder.glob('gt.json')), 'annotations', folder)
+    return [only(found or list(folder.glob('gt.json')), 'annotations', folder)]

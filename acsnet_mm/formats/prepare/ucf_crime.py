@@ -1,4 +1,4 @@
-"""UCF-Crime (Sultani et al., 2018): the four lists that come with its 32-segment features."""
+"""UCF-Crime (Sultani et al., 2018): its official lists, and those of its 32-segment features."""
 
 import re
 from pathlib import Path, PurePosixPath
@@ -8,9 +8,12 @@ from ...errors import InputError
 from ...structures import GroundTruth
 from .. import strip_extension
 from ..database import parse_document
+from ..folders import nearby_files
+from ..sheets.lists import UCF_CRIME_FPS as FPS
 from ..text import located, numbered_lines, read_text, to_segment
 
-FPS = 30.0
+#: The data set's own: the training videos, and the test videos with their frames.
+OFFICIAL_LISTS = ('Anomaly_Train.txt', 'Temporal_Anomaly_Annotation*.txt')
 LISTS = {
     'train_anomaly.txt': 'train',
     'train_normal.txt': 'train',
@@ -18,6 +21,13 @@ LISTS = {
     'test_normalv2.txt': 'test',
 }
 _TEST_NUMBERS = re.compile(r'\d{1,9}( -1|( \d{1,9} \d{1,9})+)')
+
+
+def official_lists(folder: Path) -> list[Path]:
+    """The official lists in or below a folder, unless it has the other kind. They are sheets."""
+    if any((folder / name).is_file() for name in LISTS):
+        return []
+    return [path for name in OFFICIAL_LISTS for path in nearby_files(folder, name)[:1]]
 
 
 def _parse_line(line: str, subset: str, normal: bool) -> tuple[str, dict[str, Any]]:

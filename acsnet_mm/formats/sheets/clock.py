@@ -1,10 +1,10 @@
 """Times as people type them: ``75.5``, ``75,5``, ``1:15.5``, ``0:01:15.5``."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from ..errors import InputError
-from .text import to_number
+from ...errors import InputError
+from ..text import to_number
 
 _CLOCK = re.compile(r'(?:(\d{1,4}):(?=[0-5]?\d:))?(\d{1,6}):([0-5]?\d)(?:[.,](\d{1,20}))?')
 _NUMBER = re.compile(r'\+?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?) ?(?:s|secs?|seconds?)?', re.I)
@@ -19,18 +19,31 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
     return {mark[1] for mark in marks if mark}
 
 
-def shifted_clock(cells: Iterable[str]) -> str | None:
-    """One of these times, if a spreadsheet seems to have turned ``1:30`` into ``01:30:00``.
+def check_clock(places: Mapping[str, str]) -> None:
+    """Refuse times of which a spreadsheet seems to have turned ``1:30`` into ``01:30:00``.
 
     Some do that to every time, and others only from ``24:00`` on.
+
+    Args:
+        places: Where in its file each time stands.
     """
-    times = [cell for cell in cells if re.search('[1-9]', cell)]
+    times = [cell for cell in places if re.search('[1-9]', cell)]
     long = [cell for cell in times if cell.count(':') == 2]
     if not long or not all(re.fullmatch(r'\d{1,4}:\d\d:00', cell) for cell in long):
-        return None
+        return
     short = any(cell.count(':') == 1 for cell in times)
     late = all(int(cell.partition(':')[0]) >= 24 for cell in long)
-    return long[-1] if len(long) == len(times) or (short and late) else None
+    if len(long) == len(times) or (short and late):
+        raise InputError(
+            f'{places[long[0]]}: {long[0]!r} looks like mm:ss that a spreadsheet took for hours '
+            f'and minutes. Write the times in seconds, or as {long[0]}.0 if hh:mm:ss is meant'
+        )
+
+
+def format_time(seconds: float) -> str:
+    """``HH:MM:SS.mmm``, as WebVTT and ffmpeg read it."""
+    minutes, millis = divmod(round(max(seconds, 0) * 1000), 60_000)
+    return f'{minutes // 60:02}:{minutes % 60:02}:{millis / 1000:06.3f}'
 
 
 def parse_time(text: str, marks: set[str]) -> float:

@@ -1,0 +1,146 @@
+"""From a table to rows: the plain sheet, and the data sets with a layout of their own."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from ...errors import InputError, listing
+from ..names import strip_extension
+from ..text import located, warn_once
+from . import boris, cells
+from .clock import decimal_marks, parse_time
+from .columns import Columns, title_key
+from .rows import Row, Sheet, SheetOptions
+from .table import Table
+
+ROLES = ('video', 'label', 'start', 'end', 'time', 'subset', 'duration', 'score')
+
+#: Data sets whose titles are too vague to be known alone: the titles that give each away, and the
+#: roles of its columns.
+_DATA_SETS = (
+    ({'scene', 'actions', 'length'}, {'video': 'id', 'duration': 'length'}),  # Charades
+    ({'verb', 'noun', 'starttimestamp'}, {'label': 'verb'}),  # EPIC-Kitchens
+    ({'count', 'l1', 'l2'}, {'video': 'name'}),  # RepCount
+)
+#: A title each of Charades, EPIC-Kitchens, RepCount, BSN, AFSD, and DCASE or LLP.
+_PUBLISHED = {'scene', 'narrationid', 'l1', 'tinit', 'typeidx', 'eventlabel', 'eventlabels'}
+_OTHER_UNIT = re.compile(
+    r'(?<![a-z])(ms|msec|milli\w*|min|mins|minutes?|h|hours?|%)\s*[)\]]?$', re.IGNORECASE
+)
+_FRAMES = re.compile('frame', re.IGNORECASE)
+
+Records = list[tuple[int, dict[str, str]]]
+
+
+def sheet_columns(titles: list[str], options: SheetOptions) -> Columns:
+    """The columns to read under this header: the user's choice, a data set's, or the usual."""
+    keys = {title_key(title) for title in titles}
+    preset = boris.columns(titles) if boris.is_export(titles) else {}
+    for signature, columns in _DATA_SETS:
+        if signature <= keys:
+            lacking = Columns(ROLES, ROLES).missing(titles)
+            preset = {role: x for role, x in columns.items() if x in keys and role in lacking}
+    return Columns(ROLES, ('video', 'label'), {**preset, **options.columns}, takes_option=True)
+
+
+def check_units(titles: Iterable[str]) -> None:
+    """Refuse columns of times whose titles name another unit than seconds."""
+    for title in titles:
+        if _FRAMES.search(title) or (_OTHER_UNIT.search(title) and 'ss.' not in title):
+            raise InputError(f'the column {title!r} must hold seconds, mm:ss or hh:mm:ss')
+
+
+def _check_shape(table: Table, titles: Mapping[str, str]) -> None:
+    if not table.lines:
+        raise InputError('there are no rows below the header')
+    for line, row in table.lines:
+        if len(row) == 1 and strip_extension(row[0]) == row[0]:
+            raise InputError(
+                f'line {line} has one cell only: remove it if it is a note, or end it with '
+                f'{table.separator!r} if it is a video in which nothing happens'
+            )
+    times = [titles.get(role, '') for role in ('start', 'end', 'time')]
+    check_units([titles.get('duration', ''), *(x for x in times if not _FRAMES.search(x))])
+
+
+def _holds_event_lengths(records: Records, mark: str) -> bool:
+    """Whether the duration column is each event's end minus its start, and so not the video's."""
+    rows = [[row[x] for x in ('start', 'end', 'duration')] for _, row in records]
+    rows = [row for row in rows if all(row)]
+    marks = decimal_marks(cell for row in rows for cell in row) or {mark}
+    starts_late = False
+    for row in rows:
+        try:
+            start, end, duration = (parse_time(cell, marks) for cell in row)
+        except InputError:
+            continue
+        if abs(end - start - duration) > 0.11:
+            return False
+        starts_late |= start > 0.11
+    return starts_late
+
+
+def _plain_rows(records: Records, titles: Mapping[str, str]) -> Iterator[Row]:
+    labels = [row['label'] for _, row in records]
+    packed = 'start' not in titles and cells.are_packed_events(labels)
+    xd_codes = cells.are_xd_codes(labels)
+    if 'start' not in titles and not packed and not xd_codes:
+        cells.refuse_times_in_labels(labels)
+    for line, row in records:
+        start, end = row['start'], row['end']
+        if start.lower() in cells.BLANK and end.lower() in cells.BLANK:
+            start = end = '' if row['time'].lower() in cells.BLANK else row['time']
+        plain = Row(f'line {line}', row['video'], (), start, end, row['subset'], row['duration'])
+        with located(plain.where):
+            if packed:
+                yield plain
+                for label, start, end in cells.unpack_events(row['label']):
+                    yield replace(plain, labels=[label], start=start, end=end)
+            elif xd_codes:
+                yield replace(plain, labels=cells.xd_labels(row['label']))
+            elif row['score'] and row['label']:  # a detection has one label, commas and all
+                yield replace(plain, labels=[row['label']])
+            else:
+                yield replace(plain, labels=cells.split_labels(row['label']))
+
+
+def _repetition_rows(table: Table, rows: list[Row]) -> Iterator[Row]:
+    """RepCount's: the columns L1, L2, ... hold each repetition's first and last frame."""
+    places = {title: i for i, title in enumerate(table.titles) if re.fullmatch(r'[Ll]\d+', title)}
+    for row, (_, record) in zip(rows, table.records(places), strict=False):
+        frames = [*filter(None, record.values()), '']
+        yield row
+        for start, end in zip(frames[::2], frames[1::2], strict=False):
+            yield replace(row, start=start, end=end)
+
+
+def table_sheet(table: Table, options: SheetOptions) -> Sheet:
+    """The rows of a table that has a video and a label column."""
+    keys, frame_rate = {title_key(title) for title in table.titles}, options.frame_rate
+    with located(table.origin):
+        columns = sheet_columns(table.titles, options)
+        titles = {role: table.titles[i] for role, i in columns.places(table.titles).items()}
+        _check_shape(table, titles)
+        records = list(table.read(columns))
+        if boris.is_export(table.titles):
+            rows = boris.export_rows(table, records)
+            return Sheet(table.origin, table.name, rows, table.decimal_mark)
+        if _holds_event_lengths(records, table.decimal_mark):
+            records = [(line, row | {'duration': ''}) for line, row in records]
+        rows = list(_plain_rows(records, titles))
+        if {'count', 'l1', 'l2'} <= keys:
+            frame_rate = options.needed_frame_rate('the columns L1, L2, ... hold')
+            rows = list(_repetition_rows(table, rows))
+        for title in filter(_FRAMES.search, (titles.get(x, '') for x in ('start', 'end', 'time'))):
+            frame_rate = options.needed_frame_rate(f'the column {title!r} holds')
+
+    published = bool(keys & _PUBLISHED)
+    ignored = [x for x in table.titles if x and x not in titles.values() and x != 'flags']
+    if titles['label'] == 'verb' and 'label' not in options.columns:
+        warn_once(f'{table.origin}: the classes are the verbs; for nouns add --columns label=noun')
+    elif ignored and not options.columns:
+        read = ', '.join(f'{role}={title}' for role, title in titles.items())
+        warn_once(
+            f'{table.origin}: ignoring the columns {listing(map(repr, ignored))}; reading {read}'
+        )
+    return Sheet(table.origin, table.name, rows, table.decimal_mark, frame_rate, published)

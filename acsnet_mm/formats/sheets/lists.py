@@ -1,0 +1,87 @@
+"""Lists without a header, whose fields stand between spaces: MMAction2's, UCF-Crime's and XD's."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...errors import InputError
+from ..names import strip_extension
+from ..text import located, numbered_lines, read_text
+from .cells import xd_labels
+from .rows import Row, Sheet, SheetOptions
+
+UCF_CRIME_FPS = 30.0
+
+_UCF_TRAIN = re.compile(r'(?P<label>\w+)[/\\](?P<video>\w+_x264\.mp4)')
+_UCF_TEST = re.compile(r'(?P<video>\S+\.mp4)\s+(?P<label>[A-Za-z]\w*)(?P<frames>(\s+-?\d+){4})')
+_XD = re.compile(r'(?P<video>.+_label_(?P<label>[ABG\d-]+)(\.mp4)?)(?P<frames>(\s+\d+\s+\d+)*)')
+_NUMBERED = re.compile(r'(?P<video>[^,;\t]*?[^\s,;])(?P<label>(\s+\d+)+)')
+_SHAPES = {
+    _UCF_TRAIN: 'Class/video.mp4',
+    _UCF_TEST: 'video.mp4 Class start end start end',
+    _XD: 'video_label_CODE start end ...',
+    _NUMBERED: 'path label ...',
+}
+
+Lines = list[tuple[str, re.Match[str]]]
+
+
+def _pairs(frames: str) -> list[tuple[str, str]]:
+    numbers = frames.split()
+    return [pair for pair in zip(numbers[::2], numbers[1::2], strict=True) if pair != ('-1', '-1')]
+
+
+def _ucf_crime_rows(lines: Lines) -> Iterator[Row]:
+    for where, line in lines:
+        labels = [] if 'normal' in line['label'].lower() else [line['label']]
+        frames = line.groupdict().get('frames', '')
+        for start, end in _pairs(frames) or [('', '')]:
+            yield Row(where, line['video'], labels, start, end, 'test' if frames else 'train')
+
+
+def _xd_violence_rows(lines: Lines) -> Iterator[Row]:
+    for where, line in lines:
+        labels = xd_labels(line['label'])
+        # The list does not say which of several classes a segment shows.
+        pairs = _pairs(line['frames']) if len(labels) == 1 else []
+        for start, end in pairs or [('', '')]:
+            yield Row(where, line['video'], labels, start, end)
+
+
+def _numbered_rows(lines: Lines) -> list[Row]:
+    rows = [Row(where, line['video'], line['label'].split()) for where, line in lines]
+    if all(len(row.labels) > 1 for row in rows):
+        firsts = {row.labels[0] for row in rows}
+        are_files = all(strip_extension(row.video) != row.video for row in rows)
+        if not are_files or (2 * len(firsts) > len(rows) and max(map(len, firsts)) > 1):
+            raise InputError(
+                'its numbers could be classes, counts of frames or times. Write "path label" '
+                'for each label, or save it as CSV with a header such as "video,label,start,end"'
+            )
+    return rows
+
+
+def read_list(path: Path, options: SheetOptions) -> Sheet | None:
+    """The rows of a list, or None if most of the file's lines have no known shape."""
+    lines = [(f'line {number}', line[:2000]) for number, line in numbered_lines(read_text(path))]
+    for shape, example in _SHAPES.items():
+        fitting = [(where, match) for where, line in lines if (match := shape.fullmatch(line))]
+        if 2 * len(fitting) <= len(lines):
+            continue
+        with located(path):
+            for where, line in lines:
+                if not shape.fullmatch(line):
+                    raise InputError(f'{where}: expected "{example}", found {line[:80]!r}')
+            frame_rate = options.frame_rate
+            if shape is _NUMBERED:
+                rows = _numbered_rows(fitting)
+            elif shape is _XD:
+                rows = list(_xd_violence_rows(fitting))
+                if any(row.start for row in rows):
+                    frame_rate = options.needed_frame_rate(
+                        "XD-Violence's videos have 24 frames a second, and this list holds"
+                    )
+            else:
+                rows, frame_rate = list(_ucf_crime_rows(fitting)), frame_rate or UCF_CRIME_FPS
+        return Sheet(str(path), path.stem, rows, frame_rate=frame_rate)
+    return None

@@ -1,0 +1,61 @@
+"""Files in the shapes that users bring. Each case's README says what it is."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from acsnet_mm.cli import main
+from acsnet_mm.formats import read_ground_truth
+
+CASES = Path(__file__).parent / 'cases'
+#: The cases that are refused at first: what the message says, and the options that read them.
+REFUSED = {
+    'normal_as_label': ('--nothing "Normal".*--keep-label "Normal"', ['--nothing', 'normal']),
+    'repcount': ('frame numbers: .*--frame-rate', ['--frame-rate', '30']),
+    'xd_annotations': ('24 frames a second.*--frame-rate', ['--frame-rate', '24']),
+    'json_segments_in_frames': ('3 of 3 events lie past the end.*frames', None),
+}
+
+
+def as_expected(video):
+    events = video.known_events
+    timed = zip(events.labels, events.segments.tolist(), strict=True)
+    untimed = [(label, None) for label in video.labels if label not in events.labels]
+    return sorted([*timed, *untimed])
+
+
+@pytest.mark.parametrize('case', sorted(path.name for path in CASES.glob('[!.]*')))
+def test_prepare_reads_the_case_or_names_the_remedy(case, tmp_path, capsys):
+    root = shutil.copytree(CASES / case, tmp_path / 'data')
+    expected = json.loads((root / 'expected.json').read_text())['videos']
+    command = ['prepare', 'ucf-crime' if case == 'ucf_crime_original' else 'csv', str(root)]
+    message, options = REFUSED.get(case, (None, []))
+    if message:
+        assert main(command) == 1
+        assert re.search(message, capsys.readouterr().err)
+    if options is not None:
+        assert main([*command, *options]) == 0
+        videos = read_ground_truth(root).videos
+        assert {name: as_expected(video) for name, video in videos.items()} == {
+            name: sorted((x['label'], x['segment']) for x in events)
+            for name, events in expected.items()
+        }
+
+
+@pytest.mark.parametrize(
+    ('truth', 'detections'),
+    [
+        ('detections_csv/gt.csv', 'detections_csv/preds.csv'),
+        ('point_events/labels.csv', 'point_events/perfect.json'),
+        ('xlsx/labels.xlsx', 'detections_csv/preds.csv'),
+        ('via_project/via.json', 'xlsx/labels.xlsx'),
+        ('createml_json/ann.json', 'dcase_strong/labels.tsv'),
+        ('epic', 'detections_csv/preds.csv'),
+    ],
+)
+def test_eval_gives_perfect_detections_a_perfect_score(truth, detections, capsys):
+    assert main(['eval', str(CASES / truth), str(CASES / detections), '--json']) == 0
+    assert json.loads(capsys.readouterr().out)['average_mAP'] == 1
