@@ -127,7 +127,10 @@ def match_names(wanted: Iterable[str], known: Iterable[str]) -> dict[str, str]:
     """
     wanted, known = dict.fromkeys(wanted), dict.fromkeys(known)
     inexact = [name for name in wanted if name not in known]
-    matches = NameIndex((x, x) for x in known).match(inexact) if inexact else {}
+    index = NameIndex((x, x) for x in known if inexact)
+    # Beside day1/cam and day2/cam, a bare cam is a third video, not an unclear one.
+    taken = {Spelling.of(x).key for x in wanted if inexact and '/' in x and x in known}
+    matches = index.match(x for x in inexact if '/' in x or Spelling.of(x).key not in taken)
     rivals = defaultdict(list)
     for name, match in matches.items():
         rivals[match].append(name)
