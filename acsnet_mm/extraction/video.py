@@ -135,7 +135,7 @@ class VideoFile:
                     time = max(since + length, 0)
                 if frame.is_corrupt or _MAX_GAP < time - since < math.inf:
                     raise self._corrupt(since)
-                stated = 0 if self.is_raw else (frame.duration or 0) * unit
+                stated = 0 if self.is_raw else frame.duration * unit
                 since, length = time, float(stated or 1 / self.rate)
                 yield frame, since, length
 
