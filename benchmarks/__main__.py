@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 failed = []
-for name in ('step', 'commands', 'evaluation', 'extraction', 'scale', 'launches', 'kills'):
+for name in ('commands', 'evaluation', 'extraction', 'scale', 'launches', 'kills'):
     print(f'\n== python -m benchmarks.{name}', flush=True)
     if subprocess.run([sys.executable, '-m', f'benchmarks.{name}']).returncode:
         failed.append(name)

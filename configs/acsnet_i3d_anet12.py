@@ -1,15 +1,19 @@
 _base_ = [
     '_base_/models/acsnet.py',
     '_base_/datasets/anet12_i3d.py',
-    '_base_/schedules/auto.py',
+    '_base_/schedules/adam.py',
     '_base_/default_runtime.py',
 ]
 
-model = dict(num_classes=100, in_channels=1024)
+model = dict(num_classes=100, streams=['rgb', 'flow'], in_channels=1024)
 train_dataloader = dict(batch_size=16)
 auto_scale_lr = dict(base_batch_size=16)
-auto_schedule = dict(max_lr=0.01)
-optim_wrapper = dict(paramwise_cfg=dict(custom_keys={'ac.latent': dict(lr_mult=0.05)}))
+train_cfg = dict(max_iters=2400)
+optim_wrapper = dict(
+    optimizer=dict(lr=8e-4, weight_decay=5e-4),
+    tuned_for=dict(lr=8e-4, max_lr=0.01),
+    paramwise_cfg=dict(custom_keys={'ac.latent': dict(lr_mult=0.05)}),
+)
 # Variant #4 shatters long actions (docs/results.md).
 test_evaluator = dict(decoder=dict(type='ACSNetDecoder', variant=2))
 

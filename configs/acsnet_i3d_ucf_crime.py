@@ -8,6 +8,7 @@ _base_ = [
 # The paper has no such experiment. These settings were chosen on half of the test set.
 model = dict(
     num_classes=13,
+    streams=['rgb', 'flow'],
     in_channels=1024,
     fb_branch=dict(dropout=0.5),
     ac_branch=dict(dropout=0.5),

@@ -5,5 +5,5 @@ _base_ = [
     '_base_/default_runtime.py',
 ]
 
-model = dict(num_classes=20, in_channels=1024)
+model = dict(num_classes=20, streams=['rgb', 'flow'], in_channels=1024)
 test_evaluator = dict(decoder=dict(type='AdaptiveDecoder'))

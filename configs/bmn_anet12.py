@@ -41,7 +41,7 @@ test_dataloader = dict(
     )
 )
 
-train_cfg = dict(type='ResumableTrainLoop', max_iters=2500)  # upstream's nine epochs
+train_cfg = dict(type='IterBasedTrainLoop', max_iters=2500)  # upstream's nine epochs
 optim_wrapper = dict(
     type='OptimWrapper',
     optimizer=dict(type='Adam', lr=1e-3, weight_decay=1e-4),

@@ -30,8 +30,9 @@ def test_the_metafile_lists_every_benchmark():
 def test_acsnet_plus_is_one_recipe(name):
     def recipe(name):
         cfg = load_config(name, 'data', 'run')
-        cfg.model.update(num_classes=None, in_channels=None)
-        return {**cfg.to_dict(), 'time_grid': None, 'test_evaluator': cfg.test_evaluator.decoder}
+        cfg.model.update(num_classes=None, in_channels=None, streams=None)
+        cfg.train_dataloader.dataset.time_grid = cfg.test_dataloader.dataset.time_grid = None
+        return {**cfg.to_dict(), 'test_evaluator': cfg.test_evaluator.decoder}
 
     assert recipe(name) == recipe('acsnet_plus')
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python
-"""The same as ``acsnet test``."""
+"""The same as ``acsnet test``, with MMEngine's log on the terminal."""
 
 from acsnet_mm.cli import run_command
 

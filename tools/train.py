@@ -1,5 +1,5 @@
 #!/usr/bin/env python
-"""The same as ``acsnet train``."""
+"""The same as ``acsnet train``, with MMEngine's log on the terminal."""
 
 from acsnet_mm.cli import run_command
 

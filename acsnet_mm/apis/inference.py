@@ -1,6 +1,6 @@
 """Localizing with a trained model: no config, data set or launcher."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,24 +10,23 @@ import numpy as np
 import torch
 
 from .. import extraction
-from ..allocator import reuse_freed_memory
 from ..datasets import as_tensor
 from ..decoding import Decoder
 from ..devices import choose_device
 from ..engine.checkpoints import check_extractor
+from ..engine.restore import restore
 from ..errors import InputError
 from ..formats.features import (
     VideoFeatures,
-    as_streams,
     check_array,
     check_finite,
-    stream_paths,
+    common_length,
 )
 from ..formats.text import located
-from ..models import ACSNet
+from ..models import WeakLocalizer
 from ..models.packing import batches_of
+from ..models.standardizer import VideoInput
 from ..structures import Localization, SnippetScores, TimeGrid, Video
-from .restore import restore
 from .sources import Source, find_sources
 
 if TYPE_CHECKING:
@@ -43,19 +42,19 @@ class Localizer:
         simulated: Whether it was trained on simulated data.
     """
 
-    model: ACSNet
+    model: WeakLocalizer
     decoder: Decoder
     grid: TimeGrid
     extractor: dict[str, Any] | None = None
     simulated: bool = False
 
-    def snippet_scores(self, streams: Sequence[torch.Tensor]) -> SnippetScores:
-        """The model's prediction for one video's (T, C) RGB and flow features."""
+    def snippet_scores(self, streams: VideoInput) -> SnippetScores:
+        """The model's prediction for one video's (T, C) streams."""
         return self.model([streams], mode='predict')[0].snippet_scores
 
     def localize(
         self,
-        streams: Sequence[torch.Tensor],
+        streams: VideoInput,
         video: Video,
         grid: TimeGrid | None = None,
         ranked: bool = False,
@@ -86,7 +85,7 @@ class Localizer:
             duration=max(video.duration or times[-1], times[-2]),
             events=found.to_events(scores.classes, grid, video),
             times=times[:-1],
-            curves=dict(foreground=scores.foreground, action=scores.action, context=scores.context),
+            curves=scores.attentions,
             class_scores=dict(zip(scores.classes, scores.video.tolist(), strict=True)),
             source=Path(video.source) if video.source else None,
             truth=video.events,
@@ -102,6 +101,14 @@ class Localizer:
             )
         return extraction.build_extractor(self.extractor, self.model.standardizer.mean.device)
 
+    def find_sources(self, inputs: Iterable[str | Path], truth: bool = True) -> list[Source]:
+        """The videos or feature files in these files and folders that this model can read.
+
+        Args:
+            truth: Whether to read segments from the ``gt.json`` above a feature file.
+        """
+        return find_sources(inputs, list(self.model.widths), self.extractor is not None, truth)
+
     def localize_file(
         self,
         source: Source,
@@ -116,46 +123,52 @@ class Localizer:
             raise InputError(f'{source.path}: no such file or folder')
         if source.is_features:
             check_extractor(source.extractor, self.extractor, source.path)
-            streams = VideoFeatures.open(stream_paths(source.path)).read(check=True)
+            streams = VideoFeatures.open(source.files).read(check=True)
             video = replace(video, duration=duration or video.duration, fps=fps or video.fps)
         else:
             found = extraction.extract_video(source.path, self.video_extractor)
-            streams, grid = (found.rgb, found.flow), found.grid
+            streams, grid = dict(rgb=found.rgb, flow=found.flow), found.grid
             video = replace(video, duration=found.duration)
         with located(source.path):
-            return self.localize([as_tensor(s) for s in streams], video, grid, ranked, threshold)
+            tensors = {name: as_tensor(stream) for name, stream in streams.items()}
+            return self.localize(tensors, video, grid, ranked, threshold)
 
 
 def init_localizer(checkpoint: str | Path, device: str | torch.device | None = None) -> Localizer:
     """Load a checkpoint, or a work folder's last one, onto a GPU if there is one."""
     model, decoder, settings = restore(checkpoint)
-    reuse_freed_memory()
     model.to(choose_device(device))
     grid = TimeGrid.from_dict(settings['time_grid'])
     return Localizer(model, decoder, grid, settings['extractor'], bool(settings['simulated']))
 
 
-def _array_streams(source: Any) -> list[torch.Tensor]:
-    arrays = [np.asarray(a) for a in (source if isinstance(source, tuple) else [source])]
-    if len(arrays) > 2:
-        raise InputError('a tuple holds the RGB and the flow of one video; use a list')
-    for array in arrays:
-        check_array(array, 'array')
-    return [as_tensor(stream) for stream in as_streams(arrays, 'array')]
+def _array_streams(source: Any, origin: str) -> Any:
+    """The checked tensors of an array, a tuple of streams or a dictionary of them."""
+    if isinstance(source, Mapping):
+        given = dict(source)
+    else:
+        parts = source if isinstance(source, tuple) else [source]
+        given = {f'stream {number}': part for number, part in enumerate(parts, 1)}
+    arrays = {name: np.asarray(part) for name, part in given.items()}
+    for array in arrays.values():
+        check_array(array, origin)
+        check_finite(array, origin)
+    length = common_length({name: len(array) for name, array in arrays.items()}, origin)
+    tensors = {name: as_tensor(array[:length]) for name, array in arrays.items()}
+    return tensors if isinstance(source, Mapping) else list(tensors.values())
 
 
 def _localize_arrays(
     model: Localizer, sources: list, video: Video, ranked: bool, threshold: float | None
 ) -> list[Localization]:
     """Predict short videos together, which shares the fixed cost of a forward pass."""
-    videos = [_array_streams(source) for source in sources]
-    found: list[Localization] = []
-    for batch in batches_of([len(rgb) for rgb, _ in videos], snippets=2048):
-        for sample in model.model([videos[i] for i in batch], mode='predict'):
-            # Any such value reaches the class scores, which are cheaper to check than the input.
-            check_finite(sample.snippet_scores.video, f'array {len(found)}')
-            found.append(model.decode(sample.snippet_scores, video, None, ranked, threshold))
-    return found
+    streams_of = model.model.standardizer.streams_of
+    videos = [streams_of(_array_streams(each, f'array {i}')) for i, each in enumerate(sources)]
+    return [
+        model.decode(sample.snippet_scores, video, None, ranked, threshold)
+        for batch in batches_of([len(streams[0]) for streams in videos], snippets=2048)
+        for sample in model.model([videos[i] for i in batch], mode='predict')
+    ]
 
 
 def inference_localizer(
@@ -166,10 +179,11 @@ def inference_localizer(
     duration: float | None = None,
     fps: float | None = None,
 ) -> Any:
-    """Find the events in a video, a feature file, a (T, 2C) array or an (RGB, flow) tuple.
+    """Find the events in a video, in a feature file, or in features that are in memory.
 
     Args:
-        source: One of those, a folder of videos or feature files, or a list.
+        source: A file or a folder; a (T, C) array with the streams side by side; a tuple or a
+            dictionary of one video's streams; or a list of any of these.
         ranked: Give all detections, as ``tools/test.py`` does, instead of the clean list.
         threshold: The least score to keep; by default the decoder's cut-off for the clean list.
         duration, fps: The video's, where features need them and no ``gt.json`` above them tells.
@@ -180,7 +194,7 @@ def inference_localizer(
     options = ranked, threshold, duration, fps
     several = source if isinstance(source, list) else [source]
     if all(isinstance(item, str | Path) for item in several):
-        sources = find_sources(several, videos=model.extractor is not None)
+        sources = model.find_sources(several)
         found = [model.localize_file(file, *options) for file in sources]
         return found if several is source or Path(source).expanduser().is_dir() else found[0]
     if any(isinstance(item, str | Path | list) for item in several):

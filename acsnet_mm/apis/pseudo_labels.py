@@ -7,6 +7,7 @@ from typing import Any
 from ..datasets.boundary_dataset import PSEUDO_LABELS
 from ..errors import InputError, listing
 from ..formats import write_json
+from ..formats.outputs import check_outputs
 from ..structures import Events, GroundTruth, Video
 
 #: Where neither a video nor its time grid states a frame rate.
@@ -70,6 +71,7 @@ def write_pseudo_labels(
                 for video in group
                 if video.events
             }
+    check_outputs(Path(folder, name) for name in documents)
     for name, document in documents.items():
         write_json(Path(folder, name), document)
     return [Path(folder, name) for name in documents]

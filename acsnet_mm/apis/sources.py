@@ -2,10 +2,9 @@
 
 import logging
 import os
-import re
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,19 +13,22 @@ from ..formats import VIDEO_EXTENSIONS, match_names, read_ground_truth
 from ..formats.features import FEATURE_SUFFIXES, stream_paths, video_name
 from ..formats.features.provenance import find_record
 from ..formats.video_files import find_files, name_files
-from ..structures import TimeGrid, Video
+from ..structures import UNNAMED, TimeGrid, Video
 
 
 @dataclass(frozen=True)
 class Source:
-    """A video file, or a video's feature file (the RGB one of a pair).
+    """A video file, or a video's feature files.
 
     Attributes:
+        path: The video file, or the first stream's.
+        files: The feature files by stream; empty for a video file.
         grid, extractor, simulated: What the features' record or data root says of them.
     """
 
     path: Path
     video: Video
+    files: dict[str, Path] = field(default_factory=dict)
     grid: TimeGrid | None = None
     extractor: dict[str, Any] | None = None
     simulated: bool = False
@@ -34,7 +36,7 @@ class Source:
     @property
     def is_features(self) -> bool:
         """False for a video file."""
-        return self.path.suffix.lower() in FEATURE_SUFFIXES
+        return bool(self.files)
 
 
 def _files(given: Path, videos: bool) -> dict[Path, str]:
@@ -47,15 +49,25 @@ def _files(given: Path, videos: bool) -> dict[Path, str]:
     raise InputError(f'{given}: found no video or feature file')
 
 
-def _feature_source(file: Path) -> Source:
-    paths = stream_paths(file)
-    name = video_name(paths[0])
-    if len({path.name for path in paths}) > 1:
-        name = re.sub(r'[-_.]rgb$', '', name, flags=re.IGNORECASE)
+def _feature_source(file: Path, streams: Sequence[str]) -> Source:
+    files = stream_paths(file, streams)
+    first = next(iter(files.values()))
     if record := find_record(file):
         video = Video(record.name, duration=record.duration, source=record.source)
-        return Source(paths[0], video, record.grid, record.extractor)
-    return Source(paths[0], Video(name))
+        return Source(first, video, files, record.grid, record.extractor)
+    return Source(first, Video(video_name(files)), files)
+
+
+def _sources_in(given: Path, streams: Sequence[str], videos: bool) -> list[Source]:
+    sources = [
+        _feature_source(file, streams)
+        if file.suffix.lower() in FEATURE_SUFFIXES
+        else Source(file, Video(name, source=str(file)))
+        for file, name in _files(given, videos).items()
+    ]
+    # A lone file beside a video's named streams is a further one, which the model does not read.
+    whole = {s.path.stem for s in sources if s.files and UNNAMED not in s.files}
+    return [s for s in sources if UNNAMED not in s.files or s.path.stem not in whole]
 
 
 def _from_data_root(root: Path, sources: list[Source], truth: bool) -> Iterable[Source]:
@@ -78,31 +90,30 @@ def _from_data_root(root: Path, sources: list[Source], truth: bool) -> Iterable[
             yield source
         else:
             extractor = source.extractor or gt.extractor
-            yield Source(source.path, video, source.grid or gt.grid, extractor, gt.simulated)
+            grid = source.grid or gt.grid
+            yield Source(source.path, video, source.files, grid, extractor, gt.simulated)
 
 
 def find_sources(
-    inputs: Iterable[str | Path], videos: bool = True, truth: bool = True
+    inputs: Iterable[str | Path], streams: Sequence[str], videos: bool, truth: bool
 ) -> list[Source]:
     """The videos in these files and folders, each once and under a name of its own.
 
     Args:
+        streams: The names of the model's.
         videos: False takes a folder's video files only if it has no ``.npy`` files.
         truth: Whether to read segments from the ``gt.json`` above a feature file.
     """
     found: dict[str, Source] = {}
     for given in inputs:
-        for file, name in _files(Path(given).expanduser(), videos).items():
-            source = Source(file, Video(name, source=str(file)))
-            source = _feature_source(file) if source.is_features else source
+        for source in _sources_in(Path(given).expanduser(), streams, videos):
             found.setdefault(os.path.abspath(source.path), source)
 
     roots = defaultdict(list)
     for path, source in found.items():
         if source.is_features:
-            roots[next((f for f in Path(path).parents if (f / 'gt.json').is_file()), None)].append(
-                source
-            )
+            above = (folder for folder in Path(path).parents if (folder / 'gt.json').is_file())
+            roots[next(above, None)].append(source)
     sources = {source.path: source for source in found.values()}
     for root, below in roots.items():
         if root is not None:

@@ -1,8 +1,6 @@
 """Training and testing, as ``tools/train.py`` and ``tools/test.py`` do."""
 
 import copy
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +11,7 @@ from mmengine.runner import Runner
 from ..datasets import NoHeldOutVideos
 from ..engine.checkpoints import find_checkpoint
 from ..engine.completion import datasets_of
+from ..engine.config_checks import check_options, check_validation
 from ..errors import InputError
 from ..shipped import find_config
 from ..temporal.grid_check import TimeGridError
@@ -23,35 +22,6 @@ _VALIDATION_KEYS = ('val_cfg', 'val_dataloader', 'val_evaluator')
 
 def _reads_data_root(cfg: Config) -> bool:
     return any('data_root' in dataset for dataset in datasets_of(cfg))
-
-
-def _dotted_keys(settings: dict, prefix: str = '') -> Iterator[str]:
-    for key, value in settings.items():
-        yield f'{prefix}{key}'
-        if isinstance(value, dict):
-            yield from _dotted_keys(value, f'{prefix}{key}.')
-
-
-def _check_options(cfg: Config, options: dict[str, Any]) -> None:
-    """Refuse a nested setting's name without its path, which would change nothing."""
-    for key in options:
-        if key.split('.')[0] not in (*cfg, 'data_root', 'time_grid') and (
-            meant := [full for full in _dotted_keys(dict(cfg)) if full.endswith(f'.{key}')]
-        ):
-            raise InputError(f'the config has no setting {key}. Did you mean {" or ".join(meant)}?')
-
-
-@contextmanager
-def _naming_typos() -> Iterator[None]:
-    """An unknown setting or type is found only when its part is built."""
-    try:
-        yield
-    except (TypeError, KeyError) as error:
-        signs = '__init__() got an unexpected keyword', ' registry. Please check'
-        if not any(sign in str(error) for sign in signs):
-            raise
-        cause = error.args[0].split('. Please check')[0]
-        raise InputError(f'the config has an unknown setting: {cause}') from error
 
 
 def load_config(
@@ -71,7 +41,7 @@ def load_config(
     path = find_config(config)
     try:
         cfg = Config.fromfile(path)
-        _check_options(cfg, options or {})
+        check_options(cfg, options or {})
         cfg.merge_from_dict(options or {})
     except (SyntaxError, NameError, KeyError, TypeError, ImportError, UnicodeError) as error:
         raise InputError(f'{path}: {type(error).__name__}: {error}') from error
@@ -117,7 +87,6 @@ def _why_not_scored(runner: Runner) -> InputError | None:
     return None
 
 
-@_naming_typos()
 def train_localizer(cfg: Config, validate: bool = True) -> Runner:
     """Train, and return the runner.
 
@@ -126,6 +95,7 @@ def train_localizer(cfg: Config, validate: bool = True) -> Runner:
             scored on the held-out videos instead, once that is saved. With False, no held-out
             file is opened.
     """
+    check_validation(cfg)
     runner = RUNNERS.build(cfg if validate else _without(cfg, *_VALIDATION_KEYS))
     wanted = validate and cfg.get('val_cfg') is None and cfg.get('test_cfg') is not None
     wanted = wanted and _reads_data_root(cfg)
@@ -139,7 +109,6 @@ def train_localizer(cfg: Config, validate: bool = True) -> Runner:
     return runner
 
 
-@_naming_typos()
 def score_localizer(cfg: Config, checkpoint: str | Path) -> Runner:
     """Score a checkpoint, or a work folder's last one, and return the runner.
 

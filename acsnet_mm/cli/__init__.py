@@ -5,8 +5,6 @@ is imported, so that the commands which need no torch never load it.
 """
 
 import argparse
-import atexit
-import gc
 import importlib
 import io
 import logging
@@ -39,13 +37,8 @@ def _set_up_process() -> None:
     # one of the cores, that makes training 4 to 40 times slower.
     if 'OMP_WAIT_POLICY' not in os.environ:
         os.environ.setdefault('GOMP_SPINCOUNT', '500')
-    # Importing torch makes very many lasting objects, which the collector would walk again
-    # and again, and once more at exit.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label that the terminal cannot show
         sys.stdout.reconfigure(errors='backslashreplace')
-    logging.raiseExceptions = False  # a log on a full disk would print a traceback for each line
     logger = logging.getLogger('acsnet_mm')
     if not logger.handlers:
         handler = logging.StreamHandler()
@@ -54,8 +47,14 @@ def _set_up_process() -> None:
         logger.propagate = False
 
 
-def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None = None) -> int:
-    """Run one command and return its exit code. Foreseen failures print their cause only."""
+def run_command(
+    name: str, argv: Sequence[str] | None = None, prog: str | None = None, quiet: bool = False
+) -> int:
+    """Run one command and return its exit code. Foreseen failures print their cause only.
+
+    Args:
+        quiet: Show a progress bar in place of MMEngine's log.
+    """
     _set_up_process()
     try:
         command = importlib.import_module(f'{__name__}.{name.replace("-", "_")}')
@@ -65,6 +64,7 @@ def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None =
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
         command.add_arguments(parser)
+        parser.set_defaults(quiet=quiet)
         return command.run(parser.parse_args(argv)) or 0
     except (InputError, TrainingError) as error:
         print(f'error: {error}', file=sys.stderr)
@@ -90,4 +90,4 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary, add_help=False)
     name = parser.parse_args(argv[:1]).command
-    return run_command(name, argv[1:], prog=f'acsnet {name}')
+    return run_command(name, argv[1:], prog=f'acsnet {name}', quiet=True)

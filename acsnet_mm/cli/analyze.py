@@ -25,22 +25,22 @@ def _print_tables(
     def percentages(scored: 'Evaluation') -> list[float]:
         return [*(100 * scored.mAP), 100 * scored.average_mAP]
 
+    def show(header: list[str], published: list[str], rows: list[list]) -> None:
+        header = header + published if paper else header
+        print(format_table(header, [row[: len(header)] for row in rows]))
+
     first = next(iter(variants.values()))
     columns = [*(f'@{iou:g}' for iou in first.iou), 'average']
     origin = f'in %, {first.protocol} protocol, {first.num_videos} {origin}'
     print(f'Table 4: mAP of each decoder variant, {origin}')
-    rows: list[list] = [
-        [row, *percentages(v), *[PAPER_VARIANTS[row]] * paper] for row, v in variants.items()
-    ]
-    print(format_table(['variant', *columns, *['paper'] * paper], rows))
+    rows: list[list] = [[row, *percentages(v), PAPER_VARIANTS[row]] for row, v in variants.items()]
+    show(['variant', *columns], ['paper'], rows)
     print(f'\nTable 3: classification and mAP of each snippet set, {origin}')
     rows = [
-        [row, 100 * s.accuracy, 100 * s.proportion, *percentages(s.localization)]
-        + list(PAPER_SETS[row]) * paper
+        [row, 100 * s.accuracy, 100 * s.proportion, *percentages(s.localization), *PAPER_SETS[row]]
         for row, s in sets.items()
     ]
-    published = ['paper A1', 'paper R_z', 'paper mAP'] * paper
-    print(format_table(['set', 'A1', 'R_z', *columns, *published], rows))
+    show(['set', 'A1', 'R_z', *columns], ['paper A1', 'paper R_z', 'paper mAP'], rows)
     if paper:
         print("\nThe paper's values are for the real I3D features of THUMOS14.")
 
@@ -58,6 +58,6 @@ def run(args: argparse.Namespace) -> None:
         table4 = {row: scored.to_dict() for row, scored in variants.items()}
         print(json.dumps(dict(table4=table4, table3=table3, simulated=data['simulated'])))
     else:
-        origin = f'{"simulated " * data["simulated"]}{data["subset"]} videos'
+        origin = f'{"simulated " if data["simulated"] else ""}{data["subset"]} videos'
         on_thumos = cfg.get('published', {}).get('dataset') == 'THUMOS14'
         _print_tables(variants, sets, origin, on_thumos)

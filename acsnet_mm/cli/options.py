@@ -38,13 +38,16 @@ def add_config_arguments(parser: argparse.ArgumentParser, checkpoint: bool = Fal
         parser.add_argument('checkpoint', help='a checkpoint, or a work folder for its last one')
     parser.add_argument('--data-root', help='the folder with gt.json and the features')
     parser.add_argument('--work-dir', help='where to write (default: work_dirs/<config name>)')
+    parser.add_argument(
+        '--skip-missing', action='store_true', help='leave out the videos that have no features'
+    )
     _cfg_options(parser)
 
 
 def add_localizer_arguments(parser: argparse.ArgumentParser) -> None:
     """Add CHECKPOINT, and the options for loading it without a config."""
     add = parser.add_argument
-    add('checkpoint', metavar='CHECKPOINT', help="ACSNet's checkpoint, or its work folder")
+    add('checkpoint', metavar='CHECKPOINT', help='a checkpoint, or a work folder for its last one')
     add('--device', help='such as cpu or cuda:1 (default: a GPU if there is one)')
     add(
         '--custom-imports',
@@ -76,8 +79,12 @@ def add_launcher_arguments(parser: argparse.ArgumentParser) -> None:
 def config_from(args: argparse.Namespace) -> 'Config':
     """The config that the arguments describe."""
     from ..apis import load_config
+    from ..engine.completion import datasets_of
 
     cfg = load_config(args.config, args.data_root, args.work_dir, args.cfg_options)
+    cfg.setdefault('quiet', args.quiet)
+    for dataset in datasets_of(cfg) if args.skip_missing else ():
+        dataset['skip_missing'] = True
     if getattr(args, 'launcher', 'none') != 'none':
         os.environ.setdefault('LOCAL_RANK', str(args.local_rank))
         cfg.launcher = args.launcher

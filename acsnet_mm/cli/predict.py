@@ -130,13 +130,9 @@ def _write(args: argparse.Namespace, found: Sequence[Localization], note: str | 
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..apis.sources import find_sources
-
     model = localizer_from(args)
-    sources = find_sources(
-        args.inputs, model.extractor is not None, bool(args.report or args.figure)
-    )
-    inputs = [*(source.path for source in sources), args.truth]
+    sources = model.find_sources(args.inputs, truth=bool(args.report or args.figure))
+    inputs = [*(file for s in sources for file in [s.path, *s.files.values()]), args.truth]
     if args.subset:
         sources = _in_subset(sources, args.subset)
     outputs = [args.report, args.figure]

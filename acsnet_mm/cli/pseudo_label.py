@@ -1,4 +1,4 @@
-"""Write ACSNet's detections on the training videos as annotations, to train another localizer.
+"""Write a model's detections on the training videos as annotations, to train another localizer.
 
 Only each video's known labels are localized. The training videos' own times are never read.
 
@@ -17,7 +17,7 @@ from pathlib import Path
 from ..decoding.known_labels import SMOOTHING
 from ..errors import InputError
 from ..formats import read_ground_truth, select_subset, split_subsets
-from ..formats.outputs import check_writable
+from ..formats.outputs import check_outputs
 from ..structures import Video
 from .options import localizer_from
 from .rescore import add_model_arguments
@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> None:
     root = Path(args.data_root).expanduser()
     held_out = _held_out(root, args.subset) if args.copy_held_out else []
     model = localizer_from(args)
-    check_writable(args.out)
+    check_outputs([args.out / 'pseudo_labels.json'])
     pseudo = pseudo_label(
         model, root, args.subset, args.threshold, args.smoothing, args.feature_dir
     )

@@ -1,4 +1,4 @@
-"""Label and score another localizer's proposals with ACSNet's action-context scores.
+"""Label and score another localizer's proposals with a weakly supervised model.
 
 Each proposal keeps its boundaries and gets each of its video's likely classes.
 

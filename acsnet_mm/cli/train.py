@@ -1,6 +1,7 @@
 """Train a localizer, and score its last checkpoint on the held-out videos."""
 
 import argparse
+from pathlib import Path
 
 from ..errors import InputError
 from .options import add_config_arguments, add_launcher_arguments, config_from
@@ -29,7 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..apis import train_localizer
+    from ..engine.checkpoints import LAST_CHECKPOINT
     from ..engine.distributed import leave_process_group
+    from ..engine.modules import runs_on_cpu
 
     cfg = config_from(args)
     if args.seed is not None and not 0 <= args.seed < 2**32:
@@ -40,9 +43,13 @@ def run(args: argparse.Namespace) -> None:
     if args.amp:
         if cfg.optim_wrapper.get('type', 'OptimWrapper') not in ('OptimWrapper', 'AmpOptimWrapper'):
             raise InputError(f'--amp cannot replace the optimizer wrapper {cfg.optim_wrapper.type}')
-        cfg.optim_wrapper.type = 'AmpOptimWrapper'
-    if args.resume is not None:
-        cfg.resume, cfg.load_from = True, None if args.resume == 'auto' else args.resume
+        cfg.optim_wrapper.type = 'CpuAmpOptimWrapper' if runs_on_cpu() else 'AmpOptimWrapper'
+        for key in ('loss_scale', 'dtype') if runs_on_cpu() else ():
+            cfg.optim_wrapper.pop(key, None)
+    if args.resume not in (None, 'auto'):
+        cfg.resume, cfg.load_from = True, args.resume
+    elif args.resume and Path(cfg.work_dir, LAST_CHECKPOINT).exists():
+        cfg.resume, cfg.load_from = True, None
     if args.auto_scale_lr:
         if 'auto_scale_lr' not in cfg:
             raise InputError('--auto-scale-lr needs auto_scale_lr.base_batch_size in the config')

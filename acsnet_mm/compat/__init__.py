@@ -1,10 +1,11 @@
-"""One small cure for each defect of MMAction2 1.2.0 and MMEngine 0.10.7.
+"""One small patch for each defect of MMAction2 1.2.0 and MMEngine 0.10.7.
 
-Importing this package applies them, so it comes before any other use of MMAction2.
-docs/upstream.md lists them.
+Importing this package applies those without which MMAction2 does not load, so it comes before any
+other use of MMAction2. docs/upstream.md lists them all.
 """
 
-from . import configs, imports, localizers, metrics, safe_loading
+from . import configs, imports, safe_loading
+from .on_use import patch_other_localizers
 from .safe_loading import load_checkpoint
 
 imports.explain_missing_libgl()
@@ -13,11 +14,5 @@ imports.skip_multimodal_models()
 imports.silence_missing_ops()
 configs.resolve_package_bases()
 safe_loading.load_checkpoints_safely()
-localizers.keep_tcanet_scores()
-localizers.predict_every_video()
-localizers.keep_bmn_loss_finite()
-metrics.restore_trapz()
-metrics.gather_ground_truth()
-metrics.keep_video_names()
 
-__all__ = ['load_checkpoint']
+__all__ = ['load_checkpoint', 'patch_other_localizers']

@@ -1,4 +1,4 @@
-"""The cure for ``_base_ = 'package::config.py'``."""
+"""The patch for ``_base_ = 'package::config.py'``."""
 
 from pathlib import Path
 

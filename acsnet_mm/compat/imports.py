@@ -1,4 +1,4 @@
-"""Cures for ``import mmaction.models``."""
+"""Patches for ``import mmaction.models``."""
 
 import importlib.util
 import sys

@@ -1,6 +1,5 @@
-"""Cures for BMN, BSN and TCANet, which can be imported only after the cures in ``imports``."""
+"""Patches for BMN, BSN and TCANet. Each takes the class that it changes."""
 
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
@@ -8,12 +7,11 @@ import torch
 from torch import Tensor
 
 
-def keep_tcanet_scores() -> None:
+def keep_tcanet_scores(model: Any) -> None:
     """``TCANet.predict`` overwrites the proposals' scores with the video's index, which is 0."""
-    from mmaction.models.localizers import TCANet
     from mmaction.models.localizers.utils import post_processing
 
-    @wraps(TCANet.predict)
+    @wraps(model.predict)
     def predict(self: Any, inputs: Tensor, data_samples: list, **kwargs: Any) -> list[dict]:
         (sample,) = data_samples  # see predict_every_video
         features = self._forward(inputs)
@@ -35,35 +33,28 @@ def keep_tcanet_scores() -> None:
         )
         return [dict(video_name=sample.video_name, proposal_list=proposals)]
 
-    TCANet.predict = predict
+    model.predict = predict
 
 
-def _video_by_video(upstream: Callable) -> Callable:
+def predict_every_video(model: Any) -> None:
+    """BMN, PEM and TCANet return one result for a batch, under the name of its first video."""
+    upstream = model.predict
+
     @wraps(upstream)
     def predict(self: Any, inputs: Tensor, data_samples: list, **kwargs: Any) -> list[dict]:
         videos = zip(inputs, data_samples, strict=True)
         return [upstream(self, x[None], [sample], **kwargs)[0] for x, sample in videos]
 
-    return predict
+    model.predict = predict
 
 
-def predict_every_video() -> None:
-    """BMN, PEM and TCANet return one result for a batch, under the name of its first video."""
-    from mmaction.models.localizers import BMN, PEM, TCANet
-
-    for model in BMN, PEM, TCANet:
-        model.predict = _video_by_video(model.predict)
-
-
-def keep_bmn_loss_finite() -> None:
+def keep_bmn_loss_finite(bmn_loss: Any) -> None:
     """BMN's regression loss is 0 / 0 for a batch of actions too short for any anchor."""
-    from mmaction.models.losses import BMNLoss
-
-    upstream = BMNLoss.pem_reg_loss
+    upstream = bmn_loss.pem_reg_loss
 
     @wraps(upstream)
     def pem_reg_loss(pred_score: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         loss = upstream(pred_score, *args, **kwargs)
         return 0 * pred_score.sum() if loss.isnan() else loss  # NaN scores still give NaN
 
-    BMNLoss.pem_reg_loss = staticmethod(pem_reg_loss)
+    bmn_loss.pem_reg_loss = staticmethod(pem_reg_loss)

@@ -3,6 +3,7 @@
 from .. import compat  # noqa: F401
 from .boundary_dataset import BoundaryDataset
 from .feature_dataset import FeatureDataset, NoHeldOutVideos, as_tensor
+from .learnability import check_learnable
 from .sampler import ResumableSampler
 from .transforms import PackSnippetInputs, SampleSnippets, collate_videos
 
@@ -14,5 +15,6 @@ __all__ = [
     'ResumableSampler',
     'SampleSnippets',
     'as_tensor',
+    'check_learnable',
     'collate_videos',
 ]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from mmaction.registry import DATASETS
-from mmengine.logging import print_log
+from mmengine.logging import MMLogger
 from torch import Tensor
 
 from ..errors import InputError, listing
@@ -88,16 +88,21 @@ class BoundaryDataset(FeatureDataset):
     def full_init(self) -> None:
         super().full_init()
         if not self.test_mode:
-            print_log(self._origin, 'current')
+            MMLogger.get_current_instance().info(self._origin)
 
     @property
     def feat_dim(self) -> int:
-        """The channels of both streams, padded to suit the model's grouped convolution."""
-        return sum(self.widths) + -sum(self.widths) % GROUPS
+        """The channels of all streams, padded to suit the model's grouped convolution."""
+        channels = sum(self.widths.values())
+        return channels + -channels % GROUPS
+
+    def supervision_of(self, index: int) -> Any:
+        events = self.videos[index].events
+        return (events.labels, events.segments.tolist()) if events else None
 
     def __getitem__(self, key: int | tuple[int, int]) -> Any:
         index = key[0] if isinstance(key, tuple) else key
-        video, features = self.videos[index], torch.cat(self.streams(index), dim=1)
+        video, features = self.videos[index], torch.cat(list(self.streams(index).values()), dim=1)
         span = played_duration(video, len(features), self.time_grid)
         span *= self.temporal_dim / (self.temporal_dim - 1)
         seconds = np.linspace(0, span, self.temporal_dim + 1)

@@ -1,7 +1,7 @@
 """The data set: one subset of a data root."""
 
 import json
-import logging
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -12,16 +12,22 @@ import numpy as np
 import torch
 from mmaction.registry import DATASETS
 from mmengine.dataset import Compose
-from mmengine.logging import print_log
+from mmengine.logging import MMLogger
 from torch import Tensor
 from torch.utils.data import Dataset
 
-from ..errors import InputError
-from ..formats import read_ground_truth, select_subset, split_subsets
+from ..errors import InputError, listing
+from ..formats import match_names, select_subset, split_subsets
 from ..formats.features import FeatureIndex, VideoFeatures
-from ..structures import TimeGrid
-from ..temporal.grid_check import Extent, TimeGridError, check_grid, fitting_grid
+from ..formats.ground_truth import AnnotationFile
+from ..formats.missing import usable_videos
+from ..formats.text import warn_once
+from ..structures import TimeGrid, Video, describe_streams
+from ..temporal.grid_check import Extent, TimeGridError, check_events_fit, check_grid, fitting_grid
 from .scan import Scan, scan_features
+
+#: The statistics of the features come from a sample of about this many values.
+SAMPLED_VALUES = 2**24
 
 
 class NoHeldOutVideos(InputError):
@@ -34,92 +40,132 @@ def as_tensor(array: np.ndarray) -> Tensor:
     return torch.from_numpy(array if shared and min(array.strides) > 0 else array.astype('f4'))
 
 
+def _annotation_file(data_root: str | Path | None, ann_file: str) -> Path:
+    if data_root is None:
+        raise InputError('the config names no data root; give one with --data-root')
+    if not Path(data_root).expanduser().is_dir():
+        raise InputError(f'{data_root} is no data root, nor a folder; give one with --data-root')
+    path = Path(data_root).expanduser() / ann_file
+    if not path.exists():
+        raise InputError(
+            f'{path} is missing; "acsnet prepare" writes it for features, and "acsnet extract" '
+            'for videos'
+        )
+    return path
+
+
 @DATASETS.register_module()
 class FeatureDataset(Dataset):
-    """Videos as two streams of snippet features, with the classes that occur in them.
+    """Videos as named streams of snippet features, with the classes that occur in them.
 
     Features stay on disk and are mapped as they are needed, so memory does not grow with the
     data set. Unless ``test_mode`` is set, no segment time is even parsed.
 
     Args:
         data_root: The folder that holds the annotation file and, anywhere below it, the features.
-        pipeline: Transforms of ``dict(streams, labels, video, time_grid, seed)``.
+        pipeline: Transforms of ``dict(streams, labels, known, video, time_grid, seed)``.
         ann_file: The annotation file, relative to ``data_root``.
         feature_dir: Where to look for features, if ``data_root`` holds several kinds.
         subset: By default the first labelled subset for training, and the next in test mode.
+        train_subset: In test mode, the subset that is trained on, if not the default one.
+        names: In place of a subset: these videos, whether they have labels or not.
         time_grid: The features' grid, for an annotation file that records none.
         test_mode: Whether the videos are to be scored instead of trained on.
+        skip_missing: Leave out the videos that have no features, which are otherwise an error.
+
+    Attributes:
+        classes: Those of the training subset, sorted, whichever subset this is.
+        unlabelled: The names of the subset's videos that are left out for having no labels.
+        missing: Those of the videos that are left out for having no features.
     """
 
     def __init__(
         self,
-        data_root: str | None,
+        data_root: str | Path | None,
         pipeline: Sequence[dict | Callable] = (),
         ann_file: str = 'gt.json',
         feature_dir: str = '',
         subset: str | None = None,
+        train_subset: str | None = None,
+        names: Sequence[str] | None = None,
         time_grid: dict | None = None,
         test_mode: bool = False,
+        skip_missing: bool = False,
     ) -> None:
-        if data_root is None:
-            raise InputError('the config names no data root; give one with --data-root')
-        if not Path(data_root).expanduser().is_dir():
-            raise InputError(f'the data root {data_root} is no folder; give one with --data-root')
-        self.data_root = Path(data_root).expanduser()
-        self.ann_file = self.data_root / ann_file
-        if not self.ann_file.exists():
-            raise InputError(
-                f'{self.ann_file} is missing; "acsnet prepare" writes it for features, and '
-                '"acsnet extract" for videos'
-            )
+        self.ann_file = _annotation_file(data_root, ann_file)
+        self.data_root = Path(data_root or '').expanduser()
         self.feature_dir = self.data_root / feature_dir
         self.pipeline = Compose(pipeline)
         self.test_mode = test_mode
         self._default_grid = TimeGrid.from_dict(time_grid) if time_grid else None
-        self._resident: list[list[Tensor]] | None = None
+        self._resident: list[dict[str, Tensor]] | None = None
 
-        truth = read_ground_truth(self.ann_file, times=False)
-        if test_mode:
-            self.subset = subset or split_subsets(truth)[1]
+        file = AnnotationFile(self.ann_file)
+        self.annotations = truth = file.labels
+        self.extractor, self.simulated = truth.extractor, truth.simulated
+        trained, held_out = split_subsets(truth, train_subset if test_mode else subset)
+        training = select_subset(truth, trained) if trained else []
+        self.unlabelled: list[str] = []
+        self.missing: list[str] = []
+        self.supervision = 'video labels'
+        if names is not None:
+            self.subset, self.videos = None, self._named(names)
+        elif test_mode:
+            self.subset = subset or held_out
             if self.subset is None:
                 raise NoHeldOutVideos(f'{self.ann_file} has no labelled subset to score')
-            truth = read_ground_truth(self.ann_file, subset=self.subset)
-            self.videos = select_subset(truth, self.subset)
+            self.videos = select_subset(file.with_times(self.subset), self.subset)
+        elif training:
+            self.subset, self.videos = trained, [v for v in training if v.labels is not None]
+            self.unlabelled = [video.name for video in training if video.labels is None]
         else:
-            self.subset = split_subsets(truth, train=subset)[0]
-            if self.subset is None:
-                raise InputError(f'{self.ann_file} has no labelled subset to train on')
-            self.videos = [v for v in select_subset(truth, self.subset) if v.labels is not None]
-        self.classes = sorted({label for video in self.videos for label in video.labels or ()})
+            raise InputError(f'{self.ann_file} has no labelled subset to train on')
+        if names is None:
+            present = self._index if skip_missing else None
+            self.videos, self.missing = usable_videos(self.videos, self.data_root, present)
+        self.classes = sorted({x for video in training or self.videos for x in video.labels or ()})
         self._class_index = {name: index for index, name in enumerate(self.classes)}
-        self._recorded_grid = truth.grid
-        self.extractor, self.simulated = truth.extractor, truth.simulated
+
+    def _named(self, names: Sequence[str]) -> list[Video]:
+        matches = match_names(names, self.annotations.videos)
+        if unknown := [name for name in names if name not in matches]:
+            raise InputError(f'{self.data_root} lacks these videos: {listing(unknown)}')
+        return [self.annotations.videos[matches[name]] for name in names]
 
     @cached_property
     def _index(self) -> FeatureIndex:
-        return FeatureIndex(self.feature_dir)
+        return FeatureIndex(self.feature_dir, self.annotations.videos)
 
     @cached_property
     def _scan(self) -> Scan:
         return scan_features(self._index, self.videos)
 
     @cached_property
-    def widths(self) -> tuple[int, int]:
-        """The channels of RGB and of flow, found without reading every file."""
-        for video in self.videos:
+    def widths(self) -> dict[str, int]:
+        """The number of channels of each stream, found without reading every file."""
+        layouts = []
+        for video in self.videos[:5]:  # one of them may be faulty, which the scan then reports
             with suppress(InputError):
-                return VideoFeatures.open(self._index.find(video.name, video.subset)).widths
-        return self._scan.features[0].widths
+                layouts.append(
+                    VideoFeatures.open(self._index.find(video.name, video.subset)).widths
+                )
+        return max(layouts, key=layouts.count) if layouts else self._scan.features[0].widths
 
     @property
     def lengths(self) -> list[int]:
         """Each video's number of snippets."""
         return [features.length for features in self._scan.features]
 
-    @property
-    def statistics(self) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and the deviation of each channel, RGB first."""
-        return self._scan.mean, self._scan.std
+    def sample_snippets(self) -> dict[str, Tensor]:
+        """Snippets that are spread evenly over all videos, as (T, C) streams."""
+        starts = np.cumsum([0, *self.lengths])
+        count = min(starts[-1], max(SAMPLED_VALUES // sum(self.widths.values()), 1000))
+        wanted = np.linspace(0, starts[-1] - 1, count).round().astype(int)
+        parts = []
+        for index, rows in enumerate(np.split(wanted, wanted.searchsorted(starts[1:-1]))):
+            if len(rows):
+                parts.append([x[rows - starts[index]] for x in self.streams(index).values()])
+        return dict(zip(self.widths, map(torch.cat, zip(*parts, strict=True)), strict=True))
 
     @cached_property
     def time_grid(self) -> TimeGrid:
@@ -128,16 +174,15 @@ class FeatureDataset(Dataset):
             Extent(video.name, length, video.duration, video.fps)
             for video, length in zip(self.videos, self.lengths, strict=True)
         ]
-        recorded, configured = self._recorded_grid, self._default_grid
+        recorded, configured = self.annotations.grid, self._default_grid
         grid = recorded or configured
 
         def remedy(right: TimeGrid) -> str:
             if recorded:
                 return f'write "time_grid": {json.dumps(right.to_dict())} into {self.ann_file}'
             settings = {**dict.fromkeys(grid.to_dict() if grid else ()), **right.to_dict()}
-            return 'add --cfg-options ' + ' '.join(
-                f'time_grid.{k}={v}' for k, v in settings.items()
-            )
+            options = ' '.join(f'time_grid.{key}={value}' for key, value in settings.items())
+            return f'add --cfg-options {options}'
 
         if grid is None:
             guess = fitting_grid(extents)
@@ -146,9 +191,9 @@ class FeatureDataset(Dataset):
                 f'--fps FPS --stride FRAMES". Or, if it is {guess}, {remedy(guess)}'
             )
         if recorded and configured and recorded != configured:
-            message = f"Using the time grid {recorded} of {self.ann_file}, not the config's"
-            print_log(message, 'current', logging.WARNING)
+            warn_once(f'using the time grid {recorded} of {self.ann_file}, not {configured}')
         check_grid(grid, extents, remedy)
+        check_events_fit(grid, self.videos, self.lengths, remedy)
         return grid
 
     @property
@@ -160,32 +205,61 @@ class FeatureDataset(Dataset):
             time_grid=self.time_grid.to_dict(),
             extractor=self.extractor,
             simulated=self.simulated,
+            supervision=self.supervision,
+            missing=self.missing,
         )
+
+    def supervision_of(self, index: int) -> Any:
+        """All that training is told about a video, as plain data."""
+        return self.videos[index].labels
+
+    @cached_property
+    def fingerprint(self) -> list[list[int]]:
+        """For each video, checksums of its name, of its labels and of its features."""
+        return [
+            [zlib.crc32(ascii(text).encode()) for text in (video.name, self.supervision_of(i))]
+            + [self._scan.checksums[i]]
+            for i, video in enumerate(self.videos)
+        ]
 
     def full_init(self) -> None:
         """Check every file and the time grid. The runner calls this before any work starts."""
-        print_log(
-            f'{"Scoring" if self.test_mode else "Training on"} subset {self.subset!r} of '
-            f'{self.ann_file}: {len(self)} videos, {len(self.classes)} classes, time grid '
-            f'{self.time_grid}' + (', simulated data' if self.simulated else ''),
-            'current',
+        grid, logger = self.time_grid, MMLogger.get_current_instance()
+        kind = 'simulated videos' if self.simulated else 'videos'
+        logger.info(
+            f'{"Held out:" if self.test_mode else "Training on"} {len(self):,} {kind} (subset '
+            f'{self.subset!r} of {self.ann_file}), {len(self.classes)} classes, '
+            f'{describe_streams(self.widths)}, time grid {grid}'
         )
+        for lack, names in ('labels', self.unlabelled), ('features', self.missing):
+            if names:
+                logger.warning(
+                    f'{len(names):,} videos have no {lack}, and are left out: {listing(names)}'
+                )
 
     def keep_on(self, device: torch.device, budget: int) -> bool:
         """Hold all features on a device from now on, if they fit into ``budget`` bytes."""
-        if 4 * sum(self.lengths) * sum(self.widths) <= budget:
-            self._resident = [[x.to(device) for x in self.streams(i)] for i in range(len(self))]
+        if 4 * sum(self.lengths) * sum(self.widths.values()) <= budget:
+            self._resident = [
+                {name: stream.to(device) for name, stream in self.streams(i).items()}
+                for i in range(len(self))
+            ]
         return self._resident is not None
 
-    def streams(self, index: int) -> list[Tensor]:
-        """A video's (T, C) RGB and flow features."""
+    def streams(self, index: int) -> dict[str, Tensor]:
+        """A video's (T, C) features, by stream."""
         if self._resident is not None:
             return self._resident[index]
-        return [as_tensor(stream) for stream in self._scan.features[index].read()]
+        return {name: as_tensor(x) for name, x in self._scan.features[index].read().items()}
 
     def labels(self, index: int) -> list[int]:
-        """The indices in ``classes`` of a video's labels."""
-        return [self._class_index[label] for label in self.videos[index].labels or ()]
+        """The indices in ``classes`` of a video's labels. A class that training lacks has none."""
+        names = self.videos[index].labels or ()
+        return [self._class_index[name] for name in names if name in self._class_index]
+
+    def known(self, index: int) -> Tensor | None:
+        """A video's (T, N) ``PackedBatch.known``; None if training has no times for it."""
+        return None
 
     def __len__(self) -> int:
         return len(self.videos)
@@ -197,6 +271,7 @@ class FeatureDataset(Dataset):
             dict(
                 streams=self.streams(index),
                 labels=self.labels(index),
+                known=self.known(index),
                 video=self.videos[index],
                 time_grid=self.time_grid,
                 seed=seed,

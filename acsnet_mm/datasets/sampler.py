@@ -1,6 +1,7 @@
 """A sampler that can start anywhere."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sized
 
 import numpy as np
@@ -11,24 +12,30 @@ from torch.utils.data import Sampler
 
 @DATA_SAMPLERS.register_module()
 class ResumableSampler(Sampler):
-    """An endless, shuffled stream of (video, augmentation seed) pairs.
+    """Shuffled (video, augmentation seed) pairs: an epoch of them, or an endless stream.
 
     The n-th pair follows from the seed and n alone, and the ranks take turns. So a resumed run,
     a run with loader workers and a run on more ranks at the same total batch size all see the
     same batches.
-
-    Attributes:
-        start: How many pairs each rank has already used.
     """
 
     def __init__(self, dataset: Sized, seed: int | None = None) -> None:
         self.size = len(dataset)
         self.seed = sync_random_seed() if seed is None else seed
-        self.start = 0
         self.rank, self.world_size = get_dist_info()
+        self.set_epoch(0)
 
-    def _stream(self, first: int) -> Iterator[tuple[int, int]]:
-        first_epoch, skip = divmod(first, self.size)
+    def set_epoch(self, epoch: int) -> None:
+        """Give this epoch's pairs from now on."""
+        self._first = epoch * self.size
+        self._count: int | None = len(self) * self.world_size
+
+    def run_on_from(self, used: int) -> None:
+        """Give an endless stream from now on, without the pairs that each rank has used."""
+        self._first, self._count = used * self.world_size, None
+
+    def _stream(self) -> Iterator[tuple[int, int]]:
+        first_epoch, skip = divmod(self._first, self.size)
         for epoch in itertools.count(first_epoch):
             rng = np.random.default_rng([self.seed, epoch])
             order, seeds = rng.permutation(self.size), rng.integers(2**62, size=self.size)
@@ -36,8 +43,7 @@ class ResumableSampler(Sampler):
             skip = 0
 
     def __iter__(self) -> Iterator[tuple[int, int]]:
-        stream = self._stream(self.start * self.world_size)
-        return itertools.islice(stream, self.rank, None, self.world_size)
+        return itertools.islice(self._stream(), self.rank, self._count, self.world_size)
 
     def __len__(self) -> int:
-        return self.size
+        return math.ceil(self.size / self.world_size)

@@ -22,12 +22,14 @@ class SampleSnippets(BaseTransform):
         return np.sort(rng.choice(length, self.max_snippets, replace=False))
 
     def transform(self, results: dict) -> dict:
-        first = results['streams'][0]
+        first = next(iter(results['streams'].values()))
         if len(first) > self.max_snippets:
             seed = np.random.randint(2**31) if results['seed'] is None else results['seed']
             rows = torch.from_numpy(self.choose(len(first), np.random.default_rng(seed)))
+            if results.get('known') is not None:
+                results['known'] = results['known'][rows]
             rows = rows.to(first.device, non_blocking=True)
-            results['streams'] = [stream.index_select(0, rows) for stream in results['streams']]
+            results['streams'] = {k: x.index_select(0, rows) for k, x in results['streams'].items()}
         return results
 
 
@@ -46,6 +48,8 @@ class PackSnippetInputs(BaseTransform):
     def transform(self, results: dict) -> dict:
         sample = ActionDataSample()
         sample.gt_label = torch.tensor(results['labels'], dtype=torch.long)
+        if results.get('known') is not None:
+            sample.known = results['known']
         for key in self.meta_keys:
             sample.set_field(results[key], key, field_type='metainfo')
         return dict(inputs=results['streams'], data_samples=sample)

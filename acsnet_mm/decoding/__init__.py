@@ -1,15 +1,21 @@
-"""From snippet scores to scored segments."""
+"""From snippet scores to scored segments. Needs numpy and scipy only."""
 
-from ..structures import Proposals, SnippetScores
 from .acsnet import VARIANTS, ACSNetDecoder
+from .adaptive import AdaptiveDecoder
 from .base import Decoder
 from .contrast import outer_inner_contrast
 
+#: The plugin registers these in MMAction2's ``TASK_UTILS``.
+DECODERS = (ACSNetDecoder, AdaptiveDecoder)
+#: For a config that names none. It suits any localizer.
+DEFAULT_DECODER = 'AdaptiveDecoder'
+
 __all__ = [
+    'DECODERS',
+    'DEFAULT_DECODER',
     'VARIANTS',
     'ACSNetDecoder',
+    'AdaptiveDecoder',
     'Decoder',
-    'Proposals',
-    'SnippetScores',
     'outer_inner_contrast',
 ]

@@ -61,11 +61,18 @@ class ACSNetDecoder(Decoder):
         self.inflation = inflation
         self.nms_threshold = nms_threshold
 
+    def scoring_curves(self, scores: SnippetScores, labels: np.ndarray) -> np.ndarray:
+        """(L, T) class probability (S1, Eq. 5), or that plus the offset (S2, Eq. 29)."""
+        curves = scores.extra('class_probability')[:, labels]
+        if self.scoring == 'S2':
+            curves = curves + scores.extra('offset')[:, labels]
+        return curves.T
+
     def decode(self, scores: SnippetScores, labels: np.ndarray) -> Proposals:
         masks = {
-            'P1': scores.foreground > self.attention_threshold,
-            'P2': scores.action > self.attention_threshold,
-            'P3': scores.offset[:, labels].T > 0,
+            'P1': scores.extra('foreground') > self.attention_threshold,
+            'P2': scores.extra('action') > self.attention_threshold,
+            'P3': scores.extra('offset')[:, labels].T > 0,
         }
         return self.decode_masks(scores, labels, [masks[name] for name in self.proposals])
 
@@ -76,7 +83,7 @@ class ACSNetDecoder(Decoder):
         shape = (len(labels), len(scores))
         rows, segments = runs(np.concatenate([np.broadcast_to(mask, shape) for mask in masks]))
         rows %= max(len(labels), 1)
-        curves = scores.class_curves(labels, with_offset=self.scoring == 'S2')
+        curves = self.scoring_curves(scores, labels)
         contrast = outer_inner_contrast(curves, rows, segments, self.inflation)
         found = Proposals(segments.astype(np.float64), labels[rows], contrast)
         return found.select(nms(found.segments, contrast, rows, self.nms_threshold))

@@ -78,7 +78,7 @@ class AdaptiveDecoder(Decoder):
         return labels[np.argsort(-scores.video[labels], kind='stable')[: self.max_classes]]
 
     def _time_scales(self, scores: SnippetScores) -> np.ndarray:
-        return scores.extras.get('time_scale', np.full(len(scores.video), self.time_scale))
+        return scores.video_extras.get('time_scale', np.full(len(scores.video), self.time_scale))
 
     def _decode_class(self, evidence: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
         """The (K, 2) segments of one (T,) curve, and their scores."""
@@ -100,7 +100,7 @@ class AdaptiveDecoder(Decoder):
         scales = self._time_scales(scores)
         found = []
         for label in labels.tolist():
-            evidence = scores.evidence[:, label].astype(np.float64)
+            evidence = scores.class_curves[:, label].astype(np.float64)
             segments, score = self._decode_class(evidence, float(scales[label]))
             score = np.tanh(score * float(scores.video[label]) ** self.class_power)
             found.append(Proposals(segments, np.full(len(score), label), score))
@@ -111,5 +111,5 @@ class AdaptiveDecoder(Decoder):
         weights = scores.video**self.class_power
         weights = weights / max(weights.sum(), 1e-12)
         sigma = 3 * self.smoothing * float(weights @ self._time_scales(scores))
-        curve = smooth((scores.evidence @ weights).clip(0), sigma)
-        return np.tanh(curve) * scores.extras.get('any_action', 1.0)
+        curve = smooth((scores.class_curves @ weights).clip(0), sigma)
+        return np.tanh(curve) * scores.video_extras.get('any_action', 1.0)

@@ -39,6 +39,10 @@ class Decoder(ABC):
         sure = ranked.select(ranked.scores >= cutoff)
         return sure.select(nms(sure.segments, sure.scores, np.zeros_like(sure.labels), 0))
 
+    def scoring_curves(self, scores: SnippetScores, labels: np.ndarray) -> np.ndarray:
+        """(L, T) the curves of the given classes, whose contrast scores a segment."""
+        return scores.class_curves[:, labels].T
+
     def actionness(self, scores: SnippetScores) -> np.ndarray:
         """(T,) how likely it is that any action is under way; frame AUC scores this curve."""
-        return scores.foreground
+        return scores.actionness

@@ -1,7 +1,6 @@
 """Decoding a video whose labels are known into segments that another model can learn from."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -14,13 +13,13 @@ SMOOTHING = 0.125
 
 
 def smoothed(scores: SnippetScores, sigma: float) -> SnippetScores:
-    """The prediction with each curve under a Gaussian of ``sigma`` snippets; extras stay."""
-    curves: dict[str, Any] = {
-        name: smooth(value, sigma)
-        for name, value in vars(scores).items()
-        if isinstance(value, np.ndarray) and name != 'video'
-    }
-    return replace(scores, **curves)
+    """The prediction with each curve under a Gaussian of ``sigma`` snippets."""
+    return replace(
+        scores,
+        class_curves=smooth(scores.class_curves, sigma),
+        actionness=smooth(scores.actionness, sigma),
+        extras={name: smooth(values, sigma) for name, values in scores.extras.items()},
+    )
 
 
 def decode_known(

@@ -1,8 +1,7 @@
-"""Scoring another localizer's proposals with ACSNet's snippet scores."""
+"""Scoring another localizer's proposals with a model's snippet scores."""
 
 import numpy as np
 
-from ..structures import SnippetScores
 from ..temporal.suppression import soft_nms
 from .contrast import outer_inner_contrast
 from .fusion import positive
@@ -13,12 +12,12 @@ PROPOSAL_WEIGHT = 0.5
 def rescore(
     segments: np.ndarray,
     confidence: np.ndarray,
-    scores: SnippetScores,
-    labels: np.ndarray,
+    curves: np.ndarray,
+    probability: np.ndarray,
     proposal_weight: float,
     sigma: float = 0.3,
 ) -> np.ndarray:
-    """(L, K) score of each proposal under each label, from action against context (Eq. 28-29).
+    """(L, K) score of each proposal under each of L classes, from its contrast (Eq. 28).
 
     It is the class's video-level probability, times the weighted geometric mean of that contrast
     and the proposal's own confidence.
@@ -26,15 +25,15 @@ def rescore(
     Args:
         segments: (K, 2) positions. The contrast is that of the nearest whole snippets.
         confidence: (K,) the other localizer's scores.
-        labels: (L,) class indices.
+        curves: (L, T) from :meth:`Decoder.scoring_curves`.
+        probability: (L,) of each class in the video.
         proposal_weight: From 0, the contrast alone, to 1, the confidence alone.
         sigma: Of the soft-NMS within each class.
     """
-    start = np.rint(segments[:, 0]).clip(0, len(scores) - 1)
-    snippets = np.stack([start, np.rint(segments[:, 1]).clip(start + 1, len(scores))], axis=1)
-    rows, which = np.indices((len(labels), len(segments))).reshape(2, -1)
-    curves = scores.class_curves(labels, with_offset=True)
+    start = np.rint(segments[:, 0]).clip(0, curves.shape[1] - 1)
+    snippets = np.stack([start, np.rint(segments[:, 1]).clip(start + 1, curves.shape[1])], axis=1)
+    rows, which = np.indices((len(curves), len(segments))).reshape(2, -1)
     contrast = positive(outer_inner_contrast(curves, rows, snippets[which].astype(int)))
     mean = contrast ** (1 - proposal_weight) * positive(confidence[which]) ** proposal_weight
     demoted = soft_nms(segments[which], mean, rows, sigma, 0)
-    return demoted.reshape(len(labels), len(segments)) * scores.video[labels, None]
+    return demoted.reshape(len(curves), len(segments)) * probability[:, None]

@@ -1,19 +1,9 @@
-"""The runner, its loop and its hooks."""
+"""The hooks that train a localizer under any runner, and a runner for convenience."""
 
 from .. import compat  # noqa: F401
-from .checkpoint_hook import SafeCheckpointHook
-from .collapse import CollapseHook
-from .loop import ResumableTrainLoop
-from .optimizers import CpuAmpOptimWrapper, GroupedAdam
+from . import hooks
+from .amp import CpuAmpOptimWrapper
+from .optimizer_constructor import WidthAwareConstructor
 from .runner import ACSNetRunner
-from .self_training import SelfTrainingHook
 
-__all__ = [
-    'ACSNetRunner',
-    'CollapseHook',
-    'CpuAmpOptimWrapper',
-    'GroupedAdam',
-    'ResumableTrainLoop',
-    'SafeCheckpointHook',
-    'SelfTrainingHook',
-]
+__all__ = ['ACSNetRunner', 'CpuAmpOptimWrapper', 'WidthAwareConstructor', 'hooks']

@@ -8,16 +8,20 @@ from typing import Any
 import numpy as np
 from mmaction.registry import MODELS, TASK_UTILS
 from mmengine import Config, Registry
-from torch import Tensor, nn
+from mmengine.optim import BaseOptimWrapper
+from mmengine.runner import Runner
+from torch import Tensor
 
 from ..compat import load_checkpoint
-from ..errors import InputError, listing
+from ..decoding import DEFAULT_DECODER
+from ..errors import InputError
 from ..formats.extractor_settings import difference
-from ..models import ACSNet
-from ..models.branches import FittedBranch
+from ..models import WeakLocalizer
+from .migration import upgrade
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LAST_CHECKPOINT = 'last_checkpoint'
+_FROM_THE_DATA = ('classes', 'time_grid', 'extractor', 'simulated', 'supervision')
 
 
 def to_plain(value: Any) -> Any:
@@ -32,7 +36,9 @@ def to_plain(value: Any) -> Any:
         return (list if isinstance(value, list) else tuple)(map(to_plain, value))
     if isinstance(value, type):  # a config may name a registered class by the class itself
         return value.__name__
-    return value if isinstance(value, Tensor | str | int | float | None) else str(value)
+    if isinstance(value, Tensor):
+        return value.cpu()  # so that it opens on a machine without a GPU
+    return value if isinstance(value, str | int | float | None) else str(value)
 
 
 def _spelled_out(cfg: Any, registry: Registry) -> Any:
@@ -46,23 +52,29 @@ def _spelled_out(cfg: Any, registry: Registry) -> Any:
     return defaults | {key: _spelled_out(value, registry) for key, value in cfg.items()}
 
 
+def metrics_of(cfg: Config) -> list[dict]:
+    """The configs of the metrics that test, or else of those that validate."""
+    evaluator = cfg.get('test_evaluator') or cfg.get('val_evaluator') or []
+    return [evaluator] if isinstance(evaluator, dict) else evaluator
+
+
 def decoder_of(cfg: Config) -> dict:
     """The config of the decoder that a run's checkpoints keep."""
-    evaluator = cfg.get('test_evaluator') or cfg.get('val_evaluator') or []
-    metrics = [evaluator] if isinstance(evaluator, dict) else evaluator
+    metrics = metrics_of(cfg)
     decoder: dict = next((metric['decoder'] for metric in metrics if metric.get('decoder')), {})
-    return {'type': 'ACSNetDecoder', **decoder}
+    return {'type': DEFAULT_DECODER, **decoder}
 
 
-def describe_model(cfg: Config, model: ACSNet, data: dict[str, Any]) -> dict[str, Any]:
+def describe_model(cfg: Config, model: WeakLocalizer, data: dict[str, Any]) -> dict[str, Any]:
     """All that inference needs beside the weights, given the training set's metainfo."""
-    shape = dict(in_channels=model.standardizer.widths, init_cfg=None)
-    return dict(
+    shape = dict(streams=list(model.widths), in_channels=list(model.widths.values()), init_cfg=None)
+    settings = dict(
         format_version=FORMAT_VERSION,
         model=_spelled_out({**cfg.model, **shape}, MODELS),
         decoder=_spelled_out(decoder_of(cfg), TASK_UTILS),
-        **{key: data.get(key) for key in ('classes', 'time_grid', 'extractor', 'simulated')},
+        **{key: data.get(key) for key in _FROM_THE_DATA},
     )
+    return to_plain(settings)
 
 
 def find_checkpoint(path: str | Path) -> str:
@@ -80,41 +92,43 @@ def find_checkpoint(path: str | Path) -> str:
     return str(beside if beside.is_file() else named)
 
 
+def is_training(runner: Runner) -> bool:
+    """Whether a runner is about to train, or has trained, and does not merely test."""
+    return isinstance(runner.optim_wrapper, BaseOptimWrapper)
+
+
+def is_resuming(runner: Runner) -> bool:
+    """Whether the checkpoint that a runner loads is one whose training it continues."""
+    return is_training(runner) and runner._resume
+
+
+def resumed_from(runner: Runner) -> Path | None:
+    """The checkpoint that a run continues, if it continues one."""
+    source = runner._load_from or Path(runner.work_dir, LAST_CHECKPOINT)
+    return (
+        Path(find_checkpoint(source)).resolve() if runner.iter and Path(source).exists() else None
+    )
+
+
 def inference_settings(checkpoint: dict, path: str | Path) -> dict[str, Any]:
     """The ``model``, ``decoder``, ``classes``, ``time_grid`` and ``extractor`` of a checkpoint."""
     meta = checkpoint.get('meta')
     settings = meta.get('acsnet') if isinstance(meta, dict) else None
     if not isinstance(settings, dict):
-        raise InputError(f'{path}: not the checkpoint of an ACSNet model')
+        raise InputError(f'{path}: not the checkpoint of a weakly supervised localizer')
     if settings.get('format_version') != FORMAT_VERSION:
         raise InputError(
             f'{path}: checkpoint format {settings.get("format_version")}, but this release reads '
-            f'format {FORMAT_VERSION}; upgrade acsnet_mm'
+            f'formats up to {FORMAT_VERSION}; upgrade acsnet_mm'
         )
     return settings
 
 
-def check_weights(model: nn.Module, checkpoint: dict, path: str, exactly: bool = False) -> None:
-    """Refuse missing or misshapen weights, in whose place MMEngine would score random ones.
-
-    Args:
-        exactly: Also refuse a checkpoint that lacks a buffer, or holds anything more.
-    """
-    ours, theirs = (
-        {name.removeprefix('module.'): getattr(x, 'shape', None) for name, x in weights.items()}
-        for weights in (model.state_dict(), checkpoint.get('state_dict', checkpoint))
-    )
-    names = {*ours, *theirs} if exactly else ours.keys() & theirs
-    names |= {name for name, _ in model.named_parameters()}
-    if unfit := sorted(name for name in names if ours.get(name) != theirs.get(name)):
-        raise InputError(f'{path} was trained with another config: {listing(unfit, 3)} differ')
-
-
-def warn_if_unfinished(model: ACSNet, path: str | Path) -> None:
-    """Say so if a model lacks the branches that are fitted after the last step."""
-    if any(isinstance(b, FittedBranch) and not b.fitted for b in model.branches.values()):
+def warn_if_unfinished(model: WeakLocalizer, path: str | Path) -> None:
+    """Say so if a model lacks the parts that are fitted after the last step."""
+    if not model.finished:
         logging.getLogger('acsnet_mm').warning(
-            f'{path} is from an unfinished run, and predicts without the branches that are fitted '
+            f'{path} is from an unfinished run, and predicts without the parts that are fitted '
             'last. Finish it with "acsnet train ... --resume"'
         )
 
@@ -133,6 +147,6 @@ def check_extractor(found: dict | None, trained_on: dict | None, origin: object)
 def read_checkpoint(path: str | Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
     """The weights and the inference settings of a checkpoint or a work folder."""
     file = find_checkpoint(path)
-    checkpoint = load_checkpoint(file)
+    checkpoint = upgrade(load_checkpoint(file))
     settings = inference_settings(checkpoint, file)
     return checkpoint['state_dict'], settings

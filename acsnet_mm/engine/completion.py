@@ -1,6 +1,7 @@
-"""Filling in what a config leaves to the data, the checkpoint or the machine."""
+"""Filling in what a config leaves to the data or to the checkpoint."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,11 @@ from mmaction.registry import DATASETS, MODELS
 from mmengine import Config
 
 from ..errors import InputError
-from ..models import ACSNet
-from .checkpoints import read_checkpoint
-from .modules import runs_on_cpu
+from ..formats.text import warn_once
+from ..models import WeakLocalizer
+from ..structures import UNNAMED
+from .checkpoints import metrics_of, read_checkpoint
+from .restore import saved_configs
 
 
 def datasets_of(cfg: Config) -> Iterator[dict]:
@@ -20,91 +23,97 @@ def datasets_of(cfg: Config) -> Iterator[dict]:
             yield loader['dataset']
 
 
-def is_acsnet(cfg: Config) -> bool:
-    """Whether the config's model is ACSNet or derives from it."""
+def is_weak_localizer(cfg: Config) -> bool:
+    """Whether the config's model derives from :class:`WeakLocalizer`."""
     kind = cfg.model.get('type')
     kind = MODELS.get(kind) if isinstance(kind, str) else kind
-    return isinstance(kind, type) and issubclass(kind, ACSNet)
+    return isinstance(kind, type) and issubclass(kind, WeakLocalizer)
 
 
-def check_shape(model: ACSNet, num_classes: int | None, widths: Sequence[int], origin: Any) -> None:
-    """Refuse a model that does not fit the data or the checkpoint, and name the options to set."""
-    options = []
-    if num_classes not in (None, len(model.classes)):
-        options.append(f'model.num_classes={num_classes}')
-    if list(widths) != model.standardizer.widths:
-        options.append('model.in_channels=' + ','.join(map(str, dict.fromkeys(widths))))
-    if options:
-        raise InputError(
-            f"the config's model has {len(model.classes)} classes and "
-            f'{model.standardizer.widths} RGB and flow channels, which {origin} does not have. '
-            f'Add: --cfg-options {" ".join(options)}'
-        )
+def _is_open(settings: Mapping, key: str) -> bool:
+    return key in settings and settings[key] is None
 
 
-def _complete_model(cfg: Config) -> None:
-    wanted = [key for key in ('num_classes', 'in_channels') if cfg.model.get(key, 0) is None]
+def _streams_in(widths: dict[str, int], wanted: Sequence[str] | None) -> dict[str, int]:
+    """The model's streams, given the data's. Only the config can have a single file split."""
+    wanted = [wanted] if isinstance(wanted, str) else wanted
     if not wanted:
-        return
-    if cfg.get('train_dataloader') is None and cfg.get('load_from'):
-        found = read_checkpoint(cfg.load_from)[1]['model']
-    else:
-        dataset = DATASETS.build({**next(datasets_of(cfg)), 'pipeline': ()})
-        found = dict(num_classes=len(dataset.classes), in_channels=list(dataset.widths))
-    cfg.model.update({key: found[key] for key in wanted})
+        return widths
+    if list(widths) != [UNNAMED]:
+        return {name: widths[name] for name in wanted} if widths.keys() >= {*wanted} else widths
+    width, rest = divmod(widths[UNNAMED], len(wanted))
+    if rest:
+        raise InputError(
+            f'the config splits each file into {" and ".join(wanted)}, but {widths[UNNAMED]} '
+            'channels do not split evenly. Give their widths as model.in_channels=A,B, or keep '
+            'one stream with model.streams=None'
+        )
+    return dict.fromkeys(wanted, width)
 
 
-def _complete_schedule(cfg: Config) -> None:
-    rule, loop, optimizer = cfg.auto_schedule, cfg.train_cfg, cfg.optim_wrapper.optimizer
-    if loop.get('max_iters', 0) is None:
-        videos = len(DATASETS.build({**cfg.train_dataloader.dataset, 'pipeline': ()}))
-        loop.max_iters = max(rule.min_iters, round(rule.iters_per_video * videos))
-    # Adam moves each weight by about lr, and so a logit by lr times the number of channels.
-    # Fewer channels also need larger weights for the same logit, and so less decay.
-    channels = float(np.mean(cfg.model.get('in_channels', 1024)))
-    if optimizer.get('lr', 0) is None:
-        optimizer.lr = min(rule.lr_times_channels / channels, rule.max_lr)
-    if optimizer.get('weight_decay', 0) is None:
-        optimizer.weight_decay = rule.decay_per_channel * channels
+def _complete_model(model: dict, num_classes: int, widths: dict[str, int]) -> None:
+    if _is_open(model, 'num_classes'):
+        model['num_classes'] = num_classes
+    if _is_open(model, 'in_channels'):
+        widths = _streams_in(widths, model.get('streams'))
+        model.update(streams=list(widths), in_channels=list(widths.values()))
+    elif not model.get('streams') and np.size(model.get('in_channels', 0)) in (1, len(widths)):
+        model['streams'] = list(widths)
 
 
-def _complete_boundary_model(cfg: Config) -> None:
-    for dataset in datasets_of(cfg):
-        if dataset.get('temporal_dim', 0) is None:
-            dataset['temporal_dim'] = cfg.model.temporal_dim
-    if cfg.model.get('feat_dim', 0) is None:
-        cfg.model.feat_dim = DATASETS.build({**next(datasets_of(cfg)), 'pipeline': ()}).feat_dim
+def _complete_from_checkpoint(cfg: Config) -> None:
+    weights, settings = read_checkpoint(cfg.load_from)
+    saved = settings['model']
+    widths = dict(zip(saved['streams'], saved['in_channels'], strict=True))
+    _complete_model(cfg.model, saved['num_classes'], widths)
+    older = settings.get('upgraded') and saved['type'] == cfg.model['type']
+    if older and MODELS.build(cfg.model).state_dict().keys() != weights.keys():
+        # The config of that name has other parts today.
+        warn_once(f'{cfg.load_from} is from an earlier release, and is tested with its own recipe')
+        cfg.model, decoder = saved_configs(settings)
+        for metric in metrics_of(cfg):
+            if 'decoder' in metric:
+                metric['decoder'] = decoder
+
+
+def _merged_grid(own: dict | None, given: dict) -> dict:
+    """A data set's time grid, changed by the settings at the config's top level."""
+    own = own or {}
+    if given.get('segments') or (given.get('stride') and own.get('segments')):
+        own = {}  # a grid of the other kind
+    return {key: value for key, value in {**own, **given}.items() if value is not None}
 
 
 def complete_datasets(cfg: Config) -> None:
-    """Give the top-level ``data_root`` and ``time_grid`` to each data set whose own is None."""
+    """Pass the top-level ``data_root`` and ``time_grid``, and the training subset, to data sets."""
+    trained = (cfg.get('train_dataloader') or {}).get('dataset', {}).get('subset')
     for dataset in datasets_of(cfg):
-        for key in ('data_root', 'time_grid'):
-            if dataset.get(key, 0) is None:
-                dataset[key] = cfg.get(key)
+        if _is_open(dataset, 'data_root'):
+            dataset['data_root'] = cfg.get('data_root')
+        if 'time_grid' in dataset:
+            dataset['time_grid'] = _merged_grid(dataset['time_grid'], cfg.get('time_grid') or {})
+        if _is_open(dataset, 'train_subset'):
+            dataset['train_subset'] = trained
+        if _is_open(dataset, 'temporal_dim'):
+            dataset['temporal_dim'] = cfg.model.temporal_dim
 
 
 def complete_config(cfg: Config) -> None:
-    """Complete a config in place.
+    """Replace the None values of a config, in place.
 
-    An ACSNet whose ``num_classes`` or ``in_channels`` is None takes it from the training set or,
-    where there is none, from the checkpoint. A ``max_iters``, ``lr`` or ``weight_decay`` of None
-    follows ``auto_schedule``. BMN's ``feat_dim`` comes from the data, and its data sets'
-    ``temporal_dim`` from the model.
+    A localizer's ``num_classes``, ``in_channels`` and ``streams`` come from the training set or,
+    where there is none, from the checkpoint. ``max_iters`` follows ``auto_schedule``.
+    BMN's ``feat_dim`` comes from the data, and its data sets' ``temporal_dim`` from the model.
     """
     complete_datasets(cfg)
-    if is_acsnet(cfg):
-        _complete_model(cfg)
-        if cfg.get('auto_schedule') and cfg.get('train_cfg'):
-            _complete_schedule(cfg)
-    else:
-        _complete_boundary_model(cfg)
-
-    checkpoint_hook = (cfg.get('default_hooks') or {}).get('checkpoint') or {}
-    if checkpoint_hook.get('type') == 'CheckpointHook':
-        checkpoint_hook['type'] = 'SafeCheckpointHook'
-    wrapper = cfg.get('optim_wrapper') or {}
-    if wrapper.get('type') == 'AmpOptimWrapper' and runs_on_cpu():
-        wrapper['type'] = 'CpuAmpOptimWrapper'
-        for key in ('loss_scale', 'dtype'):
-            wrapper.pop(key, None)
+    dataset: Any = cache(lambda: DATASETS.build({**next(datasets_of(cfg)), 'pipeline': ()}))
+    if _is_open(cfg.model, 'feat_dim'):
+        cfg.model.feat_dim = dataset().feat_dim
+    if not is_weak_localizer(cfg):
+        return
+    if cfg.get('train_dataloader') is None and cfg.get('load_from'):
+        _complete_from_checkpoint(cfg)
+    elif not all(cfg.model.get(key) for key in ('num_classes', 'in_channels', 'streams')):
+        _complete_model(cfg.model, len(dataset().classes), dataset().widths)
+    if _is_open(cfg.get('train_cfg') or {}, 'max_iters') and (rule := cfg.get('auto_schedule')):
+        cfg.train_cfg.max_iters = max(rule.min_iters, round(rule.iters_per_video * len(dataset())))

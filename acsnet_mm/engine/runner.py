@@ -1,64 +1,63 @@
-"""MMEngine's runner, made safe to interrupt and able to run distributed without a GPU."""
+"""MMEngine's runner, with a few conveniences. The hooks do not depend on it."""
 
 import copy
 import io
 import itertools
+import os
 import time
-from functools import cached_property
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import orjson
 import torch
 from mmaction.registry import RUNNERS
 from mmengine import Config, __version__
-from mmengine.dist import broadcast_object_list, is_distributed, master_only
+from mmengine.dist import is_distributed, master_only
 from mmengine.fileio import join_path, put
-from mmengine.model import MMDistributedDataParallel
-from mmengine.optim import BaseOptimWrapper
+from mmengine.logging import MMLogger
+from mmengine.model import MMDistributedDataParallel, revert_sync_batchnorm
 from mmengine.runner import Runner
 from mmengine.runner.checkpoint import weights_to_cpu
 from torch import nn
 
-from ..allocator import reuse_freed_memory
-from ..errors import InputError, listing
+from ..errors import InputError
 from ..formats import atomic_write
-from ..metrics import LocalizationMetric, build_decoder
-from ..models import ACSNet
-from .checkpoint_hook import set_aside
-from .checkpoints import (
-    LAST_CHECKPOINT,
-    check_extractor,
-    check_weights,
-    decoder_of,
-    describe_model,
-    find_checkpoint,
-    inference_settings,
-    to_plain,
-    warn_if_unfinished,
-)
-from .completion import check_shape, complete_config
+from .checkpoints import LAST_CHECKPOINT, find_checkpoint, to_plain
+from .completion import complete_config
+from .config_checks import check_parts
 from .distributed import init_gloo
 from .modules import runs_on_cpu, unwrap
-from .schedule import replanned_if_extended
+from .terminal import quieten
+
+#: Our configs name these hooks. Any other config gets them too, unless it has its own entry.
+_DEFAULT_HOOKS = dict(
+    model_record=dict(type='ModelRecordHook'),
+    resume=dict(type='ResumeHook'),
+    work_folder=dict(type='WorkFolderHook'),
+)
 
 
 @RUNNERS.register_module()
 class ACSNetRunner(Runner):
-    """Runs any MMAction2 model. Its checkpoints hold plain data, and are written atomically.
+    """Runs any MMAction2 model as MMEngine does, with these differences.
 
-    Attributes:
-        resumed_from: The checkpoint that this run continues, if any.
+    - It checks a config, and completes it from the data.
+    - It runs distributed without a GPU.
+    - Its checkpoints hold plain data, and are written whole or not at all.
+    - With ``quiet = True`` in the config, the terminal shows a progress bar in place of the log.
     """
 
-    resumed_from: str | None = None
     _load_from: str | None
     _built = itertools.count()
 
     @classmethod
     def from_cfg(cls, cfg: Config | dict) -> 'ACSNetRunner':
         cfg = copy.deepcopy(cfg) if isinstance(cfg, Config) else Config(cfg)
+        check_parts(cfg)
         complete_config(cfg)
+        if (cfg.get('optim_wrapper') or {}).get('type') == 'AmpOptimWrapper' and runs_on_cpu():
+            raise InputError('AmpOptimWrapper needs a GPU. On a CPU, use CpuAmpOptimWrapper')
         # Loggers and message hubs are shared by name, and a name holds the time to the second.
         if (count := next(cls._built)) and not cfg.get('experiment_name'):
             cfg.experiment_name = f'{Path(cfg.filename or "run").stem}_{count}'
@@ -68,103 +67,66 @@ class ACSNetRunner(Runner):
         if self.distributed and not is_distributed() and runs_on_cpu():
             init_gloo(self.launcher, env_cfg.get('dist_cfg', {}))
         super().setup_env(env_cfg)
-        reuse_freed_memory()
+
+    def set_randomness(
+        self, seed: int | None, diff_rank_seed: bool = False, deterministic: bool = False
+    ) -> None:
+        if deterministic:  # without this, torch before 2.9 refuses its first matrix product
+            os.environ.setdefault('CUBLAS_WORKSPACE_CONFIG', ':4096:8')
+        super().set_randomness(seed, diff_rank_seed, deterministic)
+
+    def build_logger(self, *args: Any, **kwargs: Any) -> MMLogger:
+        logger = super().build_logger(*args, **kwargs)
+        if self.cfg.get('quiet'):
+            quieten(logger)
+        return logger
 
     def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
-        if isinstance(model, ACSNet) and runs_on_cpu() and not self.distributed:
-            return model
-        if not self.distributed or not runs_on_cpu() or model_wrapper_cfg is not None:
+        if not runs_on_cpu() or (self.distributed and model_wrapper_cfg is not None):
             return super().wrap_model(model_wrapper_cfg, model)
+        if not self.distributed:
+            return revert_sync_batchnorm(model)  # MMEngine would move it to Apple's GPU
         unused = self.cfg.get('find_unused_parameters', False)
         return MMDistributedDataParallel(
             module=model, broadcast_buffers=False, find_unused_parameters=unused
         )
 
-    @master_only
+    def register_default_hooks(self, hooks: dict | None = None) -> None:
+        bar = dict(progress_bar=dict(type='ProgressBarHook')) if self.cfg.get('quiet') else {}
+        super().register_default_hooks(copy.deepcopy(_DEFAULT_HOOKS) | bar | dict(hooks or {}))
+
     def dump_config(self) -> None:
-        """Keep a training run's complete config in its work folder, replacing no one's file."""
-        path = Path(self.work_dir, Path(self.cfg.filename or f'{self.timestamp}.py').name)
-        if self._train_loop is None or path.resolve() == Path(self.cfg.filename or '').resolve():
-            return
-        text = self.cfg.pretty_text if path.suffix == '.py' else self.cfg.dump()
-        if path.is_file() and path.read_bytes() != text.encode():
-            set_aside(self, [path])
-        with atomic_write(path) as file:
-            file.write(text.encode())
+        """Nothing yet: ``WorkFolderHook`` writes the config, once it holds the folder."""
 
-    @cached_property
-    def shared_seed(self) -> int:
-        """Rank 0's seed, which is the one that a checkpoint keeps."""
-        seeds = [self.seed]
-        broadcast_object_list(seeds)
-        return int(seeds[0])
-
-    def _check_shape(self, dataset: Any, num_classes: int | None) -> None:
-        model = unwrap(self.model)
-        if isinstance(model, ACSNet) and hasattr(dataset, 'widths'):
-            check_shape(model, num_classes, dataset.widths, dataset.data_root)
+    @contextmanager
+    def _announcing_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.call_hook('after_failure')
+            raise
 
     def train(self) -> nn.Module:
-        if self._train_loop is not None:
-            dataset = self.train_dataloader.dataset
-            self._check_shape(dataset, len(getattr(dataset, 'classes', ())) or None)
-            build_decoder(decoder_of(self.cfg))  # checkpoints are useless with a faulty one
-        return super().train()
+        with self._announcing_failure():
+            return super().train()
 
     def test(self) -> dict:
-        """Score the test set, and write ``metrics.json`` and ``detections.json``."""
         if self._test_loop is None:
             raise InputError('the config has no test_cfg, test_dataloader and test_evaluator')
-        self._check_shape(self.test_dataloader.dataset, None)
-        ours = [m for m in self.test_evaluator.metrics if isinstance(m, LocalizationMetric)]
-        for metric in ours[:1]:
-            metric.out_file = metric.out_file or Path(self.work_dir, 'detections.json')
-        metrics = super().test()
-        if self.rank == 0:
-            prefixes = tuple(f'{metric.prefix}/' for metric in ours[:1])
-            summary = dict(ours[0].summary) if ours else {}
-            summary.update({k: v for k, v in metrics.items() if not k.startswith(prefixes)})
-            with atomic_write(Path(self.work_dir, 'metrics.json')) as file:
-                file.write(orjson.dumps(to_plain(summary), option=orjson.OPT_INDENT_2))
-        return metrics
+        with self._announcing_failure():
+            return super().test()
 
     def load_or_resume(self) -> None:
+        """As MMEngine's, but a work folder stands for its last checkpoint, even if it has moved."""
         pointer = Path(self.work_dir, LAST_CHECKPOINT)
-        if not self._has_loaded and self._resume and self._load_from is None and pointer.exists():
-            self._load_from = str(pointer)
+        source = self._load_from or (pointer if self._resume and pointer.exists() else None)
+        if source and not self._has_loaded:
+            self._load_from = find_checkpoint(source)
         super().load_or_resume()
 
     def resume(self, filename: str, *args: Any, **kwargs: Any) -> None:
-        self.resumed_from = find_checkpoint(filename)
-        with replanned_if_extended(self):
-            super().resume(self.resumed_from, *args, **kwargs)
-        model, dataset = unwrap(self.model), self.train_dataloader.dataset
-        if isinstance(model, ACSNet) and model.classes != list(dataset.classes):
-            changed = sorted(set(model.classes) ^ set(dataset.classes))
-            raise InputError(f'cannot resume {filename}: the classes differ ({listing(changed)})')
-
-    def load_checkpoint(self, filename: str, *args: Any, **kwargs: Any) -> dict:
-        filename, model = find_checkpoint(filename), unwrap(self.model)
-        checkpoint = super().load_checkpoint(filename, *args, **kwargs)
-        fine_tuning = self.resumed_from is None and isinstance(self.optim_wrapper, BaseOptimWrapper)
-        if isinstance(model, ACSNet) and not fine_tuning:
-            self._adopt(model, checkpoint, filename)
-        elif not fine_tuning:
-            check_weights(model, checkpoint, filename)
-        return checkpoint
-
-    def _adopt(self, model: ACSNet, checkpoint: dict, filename: str) -> None:
-        """Check a checkpoint against the config and the data, and take its class names."""
-        settings = inference_settings(checkpoint, filename)
-        saved = settings['model']
-        check_shape(model, saved['num_classes'], saved['in_channels'], filename)
-        check_weights(model, checkpoint, filename, exactly=True)
-        if self.resumed_from is None:
-            warn_if_unfinished(model, filename)
-        model.classes = settings['classes']
-        dataset = (self.train_dataloader if self.resumed_from else self.test_dataloader).dataset
-        if hasattr(dataset, 'extractor'):
-            check_extractor(dataset.extractor, settings['extractor'], dataset.data_root)
+        self._resume, self._load_from = True, find_checkpoint(filename)
+        super().resume(self._load_from, *args, **{'map_location': 'cpu', **kwargs})
 
     @master_only
     def save_checkpoint(
@@ -191,8 +153,6 @@ class ACSNetRunner(Runner):
             'mmengine_version': __version__,
             'dataset_meta': getattr(self.train_dataloader.dataset, 'metainfo', None),
         }
-        if isinstance(model, ACSNet):
-            meta['acsnet'] = describe_model(self.cfg, model, meta['dataset_meta'])
         info = self.message_hub.state_dict()['runtime_info']
         hub = dict(log_scalars={}, runtime_info=info, resumed_keys=dict.fromkeys(info, True))
         checkpoint: dict[str, Any] = dict(meta=meta, message_hub=hub)

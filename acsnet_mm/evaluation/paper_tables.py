@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,11 +44,25 @@ class SetScores:
     localization: Evaluation
 
 
+def with_alpha(scores: SnippetScores, alpha: float) -> SnippetScores:
+    """ACSNet's prediction, with this share of RGB when the FB branch's streams are fused."""
+
+    def fuse(streams: np.ndarray) -> np.ndarray:
+        others = streams[:, 1:] if streams.shape[1] > 1 else streams
+        return alpha * streams[:, 0] + (1 - alpha) * others.mean(axis=1)
+
+    fused = dict(
+        foreground=fuse(scores.extra('stream_foreground')),
+        class_probability=fuse(scores.extra('stream_classes')),
+    )
+    return replace(scores, extras=scores.extras | fused)
+
+
 def snippet_sets(scores: SnippetScores, video: Video, grid: TimeGrid) -> dict[str, np.ndarray]:
     """The five (T,) masks of Section 5.3. A snippet is ground truth if its centre is."""
     centres = grid.to_seconds(np.arange(len(scores)) + 0.5, video.duration, video.fps)
     starts, ends = (video.events or Events()).segments.T[:, :, None]
-    foreground, action = scores.foreground > 0.5, scores.action > 0.5
+    foreground, action = scores.extra('foreground') > 0.5, scores.extra('action') > 0.5
     masks = (
         ((starts <= centres) & (centres < ends)).any(axis=0),
         foreground,
@@ -73,11 +87,11 @@ def ablation_tables(
     for video, scores in predictions:
         videos.append(video)
         found: dict[str, Proposals] = {
-            row: ACSNetDecoder(variant)(scores.with_alpha(alpha) if alpha else scores)
+            row: ACSNetDecoder(variant)(with_alpha(scores, alpha) if alpha else scores)
             for row, (variant, alpha) in VARIANT_ROWS.items()
         }
         true = np.isin(scores.classes, video.labels or ())
-        curves = scores.class_curves(np.arange(len(true)))
+        curves = scores.extra('class_probability').T
         for row, mask in snippet_sets(scores, video, grid).items():
             found[row] = plain.decode_masks(scores, plain.likely_labels(scores), [mask])
             if true.any() and (mass := curves @ mask).any():

@@ -1,10 +1,20 @@
-"""The localizer, its branches and its losses."""
+"""The localizers, their branches and their losses."""
 
 from .. import compat  # noqa: F401
 from . import losses
-from .acsnet import ACSNet
-from .branches import Branch, Outputs
+from .branches import Branch
+from .localizers import ACSNet, BatchScores, WeakLocalizer
 from .losses import VideoLoss
-from .packing import PackedBatch, Packing
+from .packing import Outputs, PackedBatch, Packing
 
-__all__ = ['ACSNet', 'Branch', 'Outputs', 'PackedBatch', 'Packing', 'VideoLoss', 'losses']
+__all__ = [
+    'ACSNet',
+    'BatchScores',
+    'Branch',
+    'Outputs',
+    'PackedBatch',
+    'Packing',
+    'VideoLoss',
+    'WeakLocalizer',
+    'losses',
+]

@@ -1,17 +1,24 @@
 """A batch of videos laid end to end, so that no work is spent on padding."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import torch
-import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
+
+#: Named tensors, which a localizer computes and its losses read.
+Outputs = dict[str, Tensor]
 
 
 def batches_of(lengths: Sequence[int], snippets: int = 1024) -> Iterator[range]:
-    """Runs of consecutive videos with at most this many snippets, unless one alone has more."""
+    """Runs of consecutive videos with at most this many snippets, unless one alone has more.
+
+    Example:
+        >>> list(batches_of([3, 4, 20, 1], snippets=8))
+        [range(0, 2), range(2, 3), range(3, 4)]
+    """
     start = total = 0
     for index, length in enumerate(lengths):
         if total and total + length > snippets:
@@ -27,21 +34,26 @@ class Packing:
     No method lets one video see another's rows, and none waits for the device.
 
     Attributes:
+        lengths: The videos' numbers of rows.
+        sizes: (B,) the same as a tensor.
         video: (T,) the video of each row.
-        sizes: (B,) the videos' lengths.
+
+    Example:
+        >>> Packing([2, 1], 'cpu').mean(torch.tensor([1.0, 3.0, 5.0])).tolist()
+        [2.0, 5.0]
     """
 
-    def __init__(self, lengths: Sequence[int], device: torch.device) -> None:
+    def __init__(self, lengths: Sequence[int], device: torch.device | str) -> None:
         self.lengths = list(lengths)
-        sizes = np.array(self.lengths)
-        video = np.repeat(np.arange(len(sizes)), sizes)
-        last = sizes.cumsum() - 1
-        rows = np.stack([video, np.arange(len(video)), (last - sizes + 1)[video], last[video]])
-        self.video, self._row, self._first, self._last = torch.from_numpy(rows).to(
-            device, non_blocking=True
-        )
-        self.sizes = torch.from_numpy(sizes).to(device, non_blocking=True)
-        self._taps: dict[int, tuple[Tensor, Tensor]] = {}
+        self.sizes = torch.tensor(self.lengths).to(device, non_blocking=True)
+        self.video = self._on_device(np.repeat(np.arange(len(lengths)), lengths))
+
+    def _on_device(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.sizes.device, non_blocking=True)
+
+    def split(self, values: Tensor) -> Sequence[Tensor]:
+        """(T, ...) -> each video's own rows."""
+        return values.split(self.lengths)
 
     def sum(self, values: Tensor) -> Tensor:
         """(T, ...) -> (B, ...): each video's sum."""
@@ -57,89 +69,69 @@ class Packing:
 
     def max(self, values: Tensor) -> Tensor:
         """(T, ...) -> (B, ...): each video's maximum."""
-        return torch.stack([rows.amax(dim=0) for rows in values.split(self.lengths)])
+        return torch.stack([rows.amax(dim=0) for rows in self.split(values)])
 
-    def pooling(self, count: int, used: Tensor | None = None) -> Callable[[Tensor, Tensor], Tensor]:
-        """:meth:`pool` for ``count`` weights a row, prepared once for several streams.
-
-        It is one call that reads a video's rows K times while they are in the cache, and two to
-        eight times as fast as a product with a (B * K, T) matrix that is mostly zeros.
-
-        Args:
-            used: (T,) False where a row's weights are all 0. A CPU skips those rows; a GPU
-                reads them, which costs less than waiting for the mask.
-        """
-        rows = np.arange(len(self.video))
-        if used is not None and used.is_cpu:
-            rows = rows[used.numpy()]
-        sizes = np.diff(rows.searchsorted(np.cumsum(self.lengths)), prepend=0)
-        sizes = sizes.repeat(count)  # of the bags, by video and then by weight
-        starts, bag = sizes.cumsum() - sizes, np.repeat(np.arange(len(sizes)), sizes)
-        rows = rows[np.arange(len(bag)) - starts[bag] + starts[bag - bag % count] // count]
-        rows_, picks, offsets = (
-            torch.from_numpy(index).to(self.video.device, non_blocking=True)
-            for index in (rows, rows * count + bag % count, starts)
-        )
-
-        def pool(weights: Tensor, features: Tensor) -> Tensor:
-            weights = weights.flatten().index_select(0, picks)
-            sums = F.embedding_bag(rows_, features, offsets, mode='sum', per_sample_weights=weights)
-            return sums.unflatten(0, (-1, count))
-
-        return pool
+    def top_mean(self, values: Tensor, share: float) -> Tensor:
+        """(T, ...) -> (B, ...): the mean of this share of each video's highest values."""
+        tops = [rows.topk(max(int(share * len(rows)), 1), dim=0)[0] for rows in self.split(values)]
+        return torch.stack([top.mean(dim=0) for top in tops])
 
     def pool(self, weights: Tensor, features: Tensor) -> Tensor:
         """(T, K) weights and (T, C) features -> (B, K, C) weighted sums of each video's rows."""
-        return self.pooling(weights.shape[1])(weights, features)
+        videos = zip(self.split(weights), self.split(features), strict=True)
+        return torch.stack([weight.T @ rows for weight, rows in videos])
 
-    def neighbours(self, offsets: Tensor) -> tuple[Tensor, Tensor]:
-        """For (K,) offsets, each row's (T, K) neighbours and whether they exist.
-
-        One that would lie beyond its video is replaced by the video's first or last row.
-        """
-        wanted = self._row[:, None] + offsets
-        nearest = wanted.clamp(self._first[:, None], self._last[:, None])
-        return nearest, nearest == wanted
-
-    def sum_taps(self, taps: Tensor, padding: str = 'zeros') -> Tensor:
-        """Finish a convolution whose K kernel taps have each been applied to every row.
-
-        Args:
-            taps: (T, K, C), where ``taps[t, k]`` is tap ``k`` times the input at row ``t``.
-            padding: What lies beyond a video's ends: ``zeros``, or its edge (``replicate``).
+    def _spread(self, values: Tensor, reach: int, zeros: bool) -> tuple[Tensor, Tensor]:
+        """Put ``reach`` spare rows before and after each video: zeros, or copies of its edge.
 
         Returns:
-            (T, C), as ``Conv1d`` gives for each video alone.
+            The longer (T + 2 * B * reach, ...) values, and the (T,) places of the original rows.
         """
-        length, size = taps.shape[:2]
-        if size not in self._taps:
-            tap = torch.arange(size, device=taps.device)
-            rows, inside = self.neighbours(tap - size // 2)
-            self._taps[size] = (rows * size + tap).flatten(), inside[..., None].to(taps)
-        picks, inside = self._taps[size]
-        picked = taps.flatten(0, 1).index_select(0, picks).view(length, size, -1)
-        return (picked * inside if padding == 'zeros' else picked).sum(dim=1)
+        lengths = np.array(self.lengths)
+        video = np.repeat(np.arange(len(lengths)), lengths + 2 * reach)
+        wanted = np.arange(len(video)) - (2 * video + 1) * reach
+        ends = lengths.cumsum()
+        nearest = wanted.clip((ends - lengths)[video], ends[video] - 1)
+        spare = nearest != wanted
+        spread = values.index_select(0, self._on_device(nearest))
+        if zeros:
+            spread.index_fill_(0, self._on_device(np.flatnonzero(spare)), 0)
+        return spread, self._on_device(np.flatnonzero(~spare))
+
+    def convolve(self, layer: nn.Conv1d, values: Tensor) -> Tensor:
+        """(T, C) -> (T, K): what a layer gives for each video alone.
+
+        The layer keeps the length, and pads with ``zeros`` or by ``replicate``.
+        """
+        if len(self.lengths) == 1:
+            return layer(values.T.contiguous()).T
+        reach = layer.dilation[0] * (layer.kernel_size[0] // 2)
+        spread, places = self._spread(values, reach, layer.padding_mode == 'zeros')
+        return layer(spread.T.contiguous()).T.index_select(0, places)
 
     def smooth(self, values: Tensor, sigma: float) -> Tensor:
         """(T, ...) values under a Gaussian of ``sigma`` rows, cut at 3 sigma; edges repeat."""
-        radius = int(np.ceil(3 * sigma))
-        if radius == 0:
+        reach = int(np.ceil(3 * sigma))
+        if reach == 0:
             return values
-        offsets = torch.arange(-radius, radius + 1, device=values.device)
-        kernel = (-0.5 * (offsets.to(values.dtype) / sigma) ** 2).softmax(dim=0)
-        total = torch.zeros_like(values)
-        for rows, weight in zip(self.neighbours(offsets)[0].T, kernel, strict=True):
-            total = total.addcmul(values.index_select(0, rows), weight)
-        return total
+        offsets = torch.arange(-reach, reach + 1, device=values.device, dtype=values.dtype)
+        kernel = (-0.5 * (offsets / sigma) ** 2).softmax(dim=0)
+        spread, places = self._spread(values, reach, zeros=False)
+        total = torch.zeros_like(spread[2 * reach :])
+        for shift, weight in enumerate(kernel):
+            total = total.addcmul(spread[shift : shift + len(total)], weight)
+        return total.index_select(0, places - reach)
 
 
 @dataclass
 class PackedBatch:
-    """What the branches and the losses read.
+    """What a localizer and its losses read: B videos of T snippets in all, and N classes.
 
     Attributes:
-        streams: The standardised (T, C) RGB and flow features.
+        streams: The standardised (T, C) features of each stream.
         labels: (B, N) 1 for each class that a video contains; None outside training.
+        known: (T, N) 1 where a class is known to be under way, -1 where it is known not to be,
+            and otherwise 0. None unless training was asked to use times.
         progress: The share of the training schedule that is done.
         all_labelled: Whether every video has a label, known without asking the device.
     """
@@ -147,28 +139,14 @@ class PackedBatch:
     streams: list[Tensor]
     packing: Packing
     labels: Tensor | None = None
+    known: Tensor | None = None
     progress: float = 1.0
     all_labelled: bool = False
-    _products: dict[tuple[int, int], Tensor] = field(default_factory=dict, repr=False)
 
-    def multiply_together(self, stream: int, weights: Sequence[Tensor]) -> None:
-        """Prepare :meth:`product` for several weights, in one pass over the stream."""
-        parts = [weight.flatten(0, -2) for weight in weights]
-        spare = -sum(map(len, parts)) % 8  # BLAS is slower on a ragged width than on a wider one
-        parts.append(parts[0].new_zeros(spare, parts[0].shape[1]))
-        products = F.linear(self.streams[stream], torch.cat(parts))
-        for weight, part in zip(weights, products.split(list(map(len, parts)), 1), strict=False):
-            self._products[stream, id(weight)] = part
-
-    def product(self, stream: int, weight: Tensor) -> Tensor:
-        """(T, K) product of one stream with a (..., C) weight of K rows in all."""
-        ready = self._products.pop((stream, id(weight)), None)
-        return F.linear(self.streams[stream], weight.flatten(0, -2)) if ready is None else ready
-
-    def linear(self, weight: Tensor) -> Tensor:
-        """(T, K) product of both streams, side by side, with a (K, C) weight."""
-        rgb, flow = weight.split([stream.shape[1] for stream in self.streams], dim=1)
-        return torch.addmm(self.streams[0] @ rgb.T, self.streams[1], flow.T)
+    @cached_property
+    def features(self) -> Tensor:
+        """(T, C) all streams side by side."""
+        return self.streams[0] if len(self.streams) == 1 else torch.cat(self.streams, dim=1)
 
     @property
     def present(self) -> Tensor:

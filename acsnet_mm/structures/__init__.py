@@ -4,9 +4,12 @@ from .grid import TimeGrid
 from .localization import FLAGS, Localization
 from .records import Detections, Events, GroundTruth, Video
 from .scores import Proposals, SnippetScores
+from .streams import RGB_AND_FLOW, UNNAMED, describe_streams, in_stream_order
 
 __all__ = [
     'FLAGS',
+    'RGB_AND_FLOW',
+    'UNNAMED',
     'Detections',
     'Events',
     'GroundTruth',
@@ -15,4 +18,6 @@ __all__ = [
     'SnippetScores',
     'TimeGrid',
     'Video',
+    'describe_streams',
+    'in_stream_order',
 ]

@@ -1,61 +1,52 @@
 """What a decoder reads, and what it returns. Both count time in snippets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..errors import InputError
 from .grid import TimeGrid
 from .records import Events, Video
 
 
 @dataclass(frozen=True)
 class SnippetScores:
-    """A model's prediction for one video of T snippets and N classes.
+    """Any localizer's prediction for one video of T snippets and N classes.
 
     Attributes:
         classes: The N class names.
-        video: (N,) video-level probability of each class.
-        stream_foreground: (T, 2) foreground attention of RGB and flow (Eq. 2).
-        stream_classes: (T, 2, N) class probabilities of RGB and flow (Eq. 3).
-        alpha: The share of RGB when the streams are fused (Eq. 4-5).
-        action: (T,) action attention (Eq. 11, 13).
-        context: (T,) context attention (Eq. 12-13).
-        offset: (T, N) action-context offset (Eq. 18).
-        evidence: (T, N) how much speaks for each class; about 0 outside an action, 1 inside.
-        extras: Whatever further parts of the model predict, by name.
+        video: (N,) probability that the video contains each class.
+        class_curves: (T, N) how much speaks for each class: about 0 outside it and 1 inside.
+        actionness: (T,) from 0 to 1, how much speaks for any action.
+        extras: Further (T, ...) predictions of this kind of model, by name.
+        video_extras: Further predictions for the video as a whole, by name.
     """
 
     classes: Sequence[str]
     video: np.ndarray
-    stream_foreground: np.ndarray
-    stream_classes: np.ndarray
-    alpha: float
-    action: np.ndarray
-    context: np.ndarray
-    offset: np.ndarray
-    evidence: np.ndarray
-    extras: dict[str, np.ndarray]
+    class_curves: np.ndarray
+    actionness: np.ndarray
+    extras: dict[str, np.ndarray] = field(default_factory=dict)
+    video_extras: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
-        return len(self.action)
+        return len(self.actionness)
 
-    def _fuse(self, streams: np.ndarray) -> np.ndarray:
-        return self.alpha * streams[:, 0] + (1 - self.alpha) * streams[:, 1]
+    def extra(self, name: str) -> np.ndarray:
+        """One of ``extras``, without which the caller cannot work."""
+        if name not in self.extras:
+            raise InputError(
+                f'this decoder or table needs the prediction {name!r}, which the model does not '
+                'make. Use one that suits the model'
+            )
+        return self.extras[name]
 
     @property
-    def foreground(self) -> np.ndarray:
-        """(T,) fused foreground attention (Eq. 4)."""
-        return self._fuse(self.stream_foreground)
-
-    def class_curves(self, labels: np.ndarray, with_offset: bool = False) -> np.ndarray:
-        """(L, T) fused probability of the given classes (Eq. 5), or that plus offset (Eq. 29)."""
-        curves = self._fuse(self.stream_classes[:, :, labels])
-        return (curves + self.offset[:, labels] if with_offset else curves).T
-
-    def with_alpha(self, alpha: float) -> 'SnippetScores':
-        """The same prediction with the FB branch's streams fused in another proportion."""
-        return replace(self, alpha=alpha)
+    def attentions(self) -> dict[str, np.ndarray]:
+        """The (T,) curves to draw: the extras of that shape, or else the actionness."""
+        curves = {name: values for name, values in self.extras.items() if values.ndim == 1}
+        return curves or dict(actionness=self.actionness)
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,14 @@ runner_type = 'ACSNetRunner'
 default_hooks = dict(
     logger=dict(type='LoggerHook', interval=100, log_metric_by_epoch=False),
     checkpoint=dict(type='SafeCheckpointHook', by_epoch=False, interval=200, max_keep_ckpts=3),
+    fit=dict(type='FitHook'),
+    seed=dict(type='SeedHook'),
+    model_record=dict(type='ModelRecordHook'),
+    resume=dict(type='ResumeHook'),
+    work_folder=dict(type='WorkFolderHook'),
     collapse=dict(type='CollapseHook'),
 )
+find_unused_parameters = True  # some losses start late, and some need a video without action
 log_processor = dict(type='LogProcessor', window_size=50, by_epoch=False)
 env_cfg = dict(
     mp_cfg=dict(mp_start_method='fork', opencv_num_threads=0),

@@ -29,18 +29,9 @@ def test_table_3_on_a_worked_example():
     classes = np.array([[0.1, 0.3], [0.8, 0.1], [0.6, 0.1], [0.3, 0.2]])
     nothing, streams = np.zeros((4, 2)), lambda x: np.stack([x, x], axis=1)
     video_scores = np.array([1.0, 0])
-    scores = SnippetScores(
-        ['a', 'b'],
-        video_scores,
-        streams(foreground),
-        streams(classes),
-        0.5,
-        action,
-        action,
-        nothing,
-        nothing,
-        {},
-    )
+    extras = dict(foreground=foreground, action=action, class_probability=classes, offset=nothing)
+    extras.update(stream_foreground=streams(foreground), stream_classes=streams(classes))
+    scores = SnippetScores(['a', 'b'], video_scores, nothing, foreground, extras)
     video = Video('v', labels=('a',), events=Events(np.array([[1.0, 3]]), ['a'], np.ones(1)))
     sets = ablation_tables([(video, scores)], TimeGrid(1, 1), [0.7])[1]
     found = {k: (s.accuracy, s.proportion, s.localization.average_mAP) for k, s in sets.items()}

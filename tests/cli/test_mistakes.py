@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from acsnet_mm.cli import main
-from acsnet_mm.engine.checkpoints import check_weights
+from acsnet_mm.engine.hooks.loading import check_weights
 from acsnet_mm.errors import InputError
 from tests.commands import finish, last_checkpoint, start
 
@@ -28,6 +28,10 @@ def acsnet(*arguments):
         ('test_evaluator.ambiguous=nowhere.txt', 'nowhere.txt'),
         ('test_evaluator.class_scores=nowhere.json', 'nowhere.json'),
         ('test_evaluator.iou=high', 'high'),
+        ('model.losses.guidance.hihg=1', "no setting 'hihg'. Did you mean high?"),
+        ('model.ac_branch=None', 'decoder.variant=0'),
+        ('train_cfg.val_interval=5', 'no effect without val_dataloader'),
+        ('randomnes.seed=1', 'Did you mean randomness?'),
     ],
 )
 def test_a_faulty_setting_is_named_before_training(options, cause, train, tmp_path, capsys):
@@ -48,9 +52,9 @@ def test_another_models_checkpoint_is_neither_scored_nor_resumed(
 
 def test_another_localizers_buffer_may_be_absent_but_not_misshapen():
     model = torch.nn.BatchNorm1d(2)
-    check_weights(model, dict(model.named_parameters()), 'model.pth')
+    check_weights(model, dict(model.named_parameters()))
     with pytest.raises(InputError, match='running_mean differ'):
-        check_weights(model, {**model.state_dict(), 'running_mean': torch.zeros(3)}, 'model.pth')
+        check_weights(model, {**model.state_dict(), 'running_mean': torch.zeros(3)})
 
 
 def test_a_gt_json_with_a_typo_is_not_replaced(trained, tmp_path):

@@ -104,7 +104,7 @@ def test_smoothing_joins_fragments(trained, tiny_root):
     model, videos = init_localizer(trained), select_subset(read_ground_truth(tiny_root), 'train')
     rough, smooth = (
         event_scores(videos, {name: video.events for name, video in found.videos.items()})
-        for found in (pseudo_label(model, tiny_root, smoothing=share) for share in (0, 0.5))
+        for found in (pseudo_label(model, tiny_root, smoothing=share) for share in (0, 0.2))
     )
     assert smooth.num_events < rough.num_events and smooth.f1 > rough.f1
 
@@ -204,7 +204,7 @@ def test_rescoring_computes_equations_28_and_29(trained, tiny_root, tmp_path):
         scores.video.argmax(),
         np.rint(video.events.segments[0] / 0.64).astype(int),
     )
-    curve = scores.stream_classes[:, :, label].mean(axis=1) + scores.offset[:, label]
+    curve = scores.extras['class_probability'][:, label] + scores.extras['offset'][:, label]
     margin = -((start - end) // 4)
     outer = np.r_[curve[max(start - margin, 0) : start], curve[end : end + margin]]
     expected = scores.video[label] * np.sqrt(0.3 * (curve[start:end].mean() - outer.mean()))
@@ -221,7 +221,7 @@ def test_rescoring_computes_equations_28_and_29(trained, tiny_root, tmp_path):
 @pytest.mark.parametrize(
     ('name', 'options', 'cause'),
     [
-        ('stranger', [], 'lacks these videos of the proposals: stranger'),
+        ('stranger', [], 'lacks these videos: stranger'),
         ('test_000', ['--proposal-weight', 2], 'from 0 to 1'),
         ('test_000', ['--data-root', 'nowhere'], 'no data root'),
     ],

@@ -51,7 +51,7 @@ def test_ranked_detections_are_those_of_the_test_command(trained, tiny_root, tmp
 
 def test_one_feature_file_loads_nothing_for_videos_or_figures(trained, tiny_root, tmp_path):
     video = select_subset(read_ground_truth(tiny_root), 'test')[0]
-    file = FeatureIndex(tiny_root).find(video.name)[-1]
+    file = FeatureIndex(tiny_root).find(video.name)['flow']
     script = (
         'import sys; from acsnet_mm.cli import main; assert main(sys.argv[1:]) == 0;'
         "assert not {'av', 'acsnet_mm.report.html', 'acsnet_mm.report.figure'} & set(sys.modules)"

@@ -122,7 +122,7 @@ def test_bsn_runs_through_its_three_stages(monkeypatch):
     inherit(
         'bsn/bsn_tem_1xb16-400x100-20e_activitynet-feature.py', 'temporal_dim=16, tem_feat_dim=8'
     )
-    assert train_and_test('tem') == {}
+    assert train_and_test('tem') == {'generator': 'acsnet_mm'}
     Path('pgm.py').write_text("""
 _base_ = 'mmaction::localization/bsn/bsn_pgm_400x100_activitynet-feature.py'
 ann_file_val = 'data/ActivityNet/anet_anno_full.json'

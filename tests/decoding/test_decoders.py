@@ -22,20 +22,20 @@ def random_scores(seed, length=None):
         )
 
     video, offset = rng.dirichlet(np.ones(3) / 2), curve(3) - 0.5
-    return SnippetScores(
-        'abc', video, curve(2), curve(2, 3), 0.5, curve(), curve(), offset, curve(3), {}
-    )
+    extras = dict(foreground=curve(), action=curve(), class_probability=curve(3), offset=offset)
+    return SnippetScores('abc', video, curve(3), curve(), extras)
 
 
 def literal_decoder(scores, sources, scoring):
     """Section 4 and Eq. 28-29, a snippet at a time."""
     found, length = [], len(scores)
     for n in [n for n, p in enumerate(scores.video) if p >= 0.1 or p == scores.video.max()]:
-        v = scores.stream_classes[:, :, n].mean(axis=1) + (scoring == 'S2') * scores.offset[:, n]
-        curves = dict(P1=scores.stream_foreground.mean(1) - 0.5, P2=scores.action - 0.5)
+        extras = scores.extras
+        v = extras['class_probability'][:, n] + (scoring == 'S2') * extras['offset'][:, n]
+        curves = dict(P1=extras['foreground'] - 0.5, P2=extras['action'] - 0.5)
         candidates = []
         for source in sources:
-            on = [False, *(curves.get(source, scores.offset[:, n]) > 0), False]
+            on = [False, *(curves.get(source, extras['offset'][:, n]) > 0), False]
             edges = [t for t in range(length + 1) if on[t] != on[t + 1]]
             for start, end in zip(edges[::2], edges[1::2], strict=True):
                 tau = math.ceil((end - start) / 4)
@@ -74,7 +74,7 @@ def with_evidence(evidence, time_scale=8.0):
     scores = random_scores(0, len(evidence))
     extras = dict(time_scale=np.full(3, time_scale))
     evidence = np.outer(evidence, [1, 0, 0])
-    return replace(scores, evidence=evidence, video=np.array([0.9, 0, 0]), extras=extras)
+    return replace(scores, class_curves=evidence, video=np.array([0.9, 0, 0]), video_extras=extras)
 
 
 def test_boundaries_are_finer_than_a_snippet():

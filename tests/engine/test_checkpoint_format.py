@@ -1,11 +1,17 @@
 """Format 1, written out by hand. Later releases must go on opening exactly this."""
 
+import json
+
 import numpy as np
 import pytest
 import torch
 
 from acsnet_mm import InputError
 from acsnet_mm.apis import inference_localizer, init_localizer
+from acsnet_mm.cli import main
+from acsnet_mm.formats import read_detections
+from acsnet_mm.simulation import make_timelines, write_simulated
+from tests.conftest import TINY_OPTIONS
 
 STREAM = {
     'fb.attention.{}.weight': (1, 4),
@@ -69,7 +75,7 @@ def test_format_1_opens_and_predicts(checkpoint, tmp_path):
 
 
 def test_a_later_format_is_refused(checkpoint, tmp_path):
-    checkpoint['meta']['acsnet']['format_version'] = 2
+    checkpoint['meta']['acsnet']['format_version'] = 3
     torch.save(checkpoint, tmp_path / 'model.pth')
     with pytest.raises(InputError, match='upgrade acsnet_mm'):
         init_localizer(tmp_path / 'model.pth')
@@ -82,3 +88,33 @@ def test_a_type_that_names_a_function_is_not_called(part, checkpoint, tmp_path):
     with pytest.raises(InputError, match='no registered part'):
         init_localizer(tmp_path / 'model.pth')
     assert not (tmp_path / 'made').exists()
+
+
+@pytest.mark.parametrize('name', ['acsnet_i3d_thumos', 'acsnet_plus'])
+def test_released_checkpoints_give_their_detections_and_train_on(name, real_data, train, tmp_path):
+    folder = real_data / 'release_1'
+    checkpoint, expected = folder / f'{name}.pth', read_detections(folder / f'{name}.json')
+    out = tmp_path / 'detections.json'
+    assert (
+        main(['predict', str(checkpoint), str(folder / 'data'), '--ranked', '--out', str(out)]) == 0
+    )
+    where = ['--data-root', str(folder / 'data'), '--work-dir', str(tmp_path / 'test')]
+    assert main(['test', name, str(checkpoint), *where, '--cfg-options', *TINY_OPTIONS]) == 0
+    for found in read_detections(out), read_detections(tmp_path / 'test' / 'detections.json'):
+        for video, events in expected.items():
+            assert found[video].labels == events.labels
+            np.testing.assert_allclose(found[video].segments, events.segments, atol=1e-3)
+            np.testing.assert_allclose(found[video].scores, events.scores, atol=1e-4)
+
+    write_simulated(make_timelines(), tmp_path / 'data', dim=32)
+    steps = torch.load(checkpoint)['meta']['iter'] + 5
+    for flags, options, count in (
+        (['--resume', checkpoint], [], steps),
+        ([], [f'load_from={checkpoint}'], 5),
+    ):
+        run = tmp_path / f'run{count}'
+        assert (
+            train(run, *flags, config=name, root=tmp_path / 'data', options=options, steps=count)
+            == 0
+        )
+        assert json.loads((run / 'metrics.json').read_text())['average_mAP'] > 0.25

@@ -78,7 +78,7 @@ def test_the_job_ends_when_one_rank_dies(tiny_root, tmp_path):
         '        if runner.rank == 1 and batch_idx == 5:\n'
         '            os.kill(os.getpid(), 9)\n'
     )
-    hook = 'custom_hooks.0.type=dying.Die'
+    hook = 'default_hooks.die.type=dying.Die'
     arguments = two_ranks(tiny_root, tmp_path / 'run', hook)
     job = start('dist_train.sh', 'acsnet_plus', 2, *arguments, env=dict(PYTHONPATH=str(tmp_path)))
     assert 'SIGKILL' in finish(job, 1)

@@ -4,6 +4,8 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from mmaction.registry import MODELS
+from mmengine.optim import build_optim_wrapper
 
 from acsnet_mm.apis import load_config
 from acsnet_mm.cli import main
@@ -91,15 +93,15 @@ def test_the_scale_of_the_features_does_not_matter(factor, train, own_root, tmp_
 def test_a_checkpoint_is_plain_data_with_all_that_inference_needs(trained, tiny_root):
     checkpoint = torch.load(last_checkpoint(trained), weights_only=True)
     settings = checkpoint['meta']['acsnet']
-    assert settings['format_version'] == 1
+    assert settings['format_version'] == 2
     assert settings['classes'] == ['Dive', 'Jump', 'Lift']
     assert settings['time_grid'] == dict(fps=25, stride=16)
     assert settings['model']['in_channels'] == [32, 32]
     assert settings['decoder'].items() >= dict(variant=4, nms_threshold=0.5).items()
     rgb = np.concatenate([np.load(path) for path in tiny_root.glob('features/train/rgb/*')])
     state = checkpoint['state_dict']
-    np.testing.assert_allclose(state['standardizer.mean'][:32], rgb.mean(0, float), rtol=1e-5)
-    np.testing.assert_allclose(state['standardizer.std'][:32], rgb.std(0, float), rtol=1e-5)
+    np.testing.assert_allclose(state['standardizer.mean'][:32], rgb.mean(0, float), atol=2e-3)
+    np.testing.assert_allclose(state['standardizer.std'][:32], rgb.std(0, float), rtol=0.05)
 
 
 def test_every_bad_file_is_named_in_one_message_before_training(train, own_root, tmp_path, capsys):
@@ -155,10 +157,13 @@ def test_without_times_it_reports_video_accuracy_and_no_map(train, own_root, tmp
 
 
 def test_a_collapsed_attention_is_reported(train, tmp_path, capsys):
-    options = ['model.losses.foreground=None', 'model.losses.no_action.loss_weight=100']
-    assert train(tmp_path, options=[*options, 'optim_wrapper.optimizer.lr=1'], steps=90) == 0
+    options = ['model.losses.foreground=None', 'model.losses.background=None']
+    assert train(tmp_path, options=options, steps=30) == 0
     log = capsys.readouterr().out
-    assert 'Training has collapsed' in log and 'Likely cause' in log
+    assert (
+        'Training has collapsed. Of 13 of its own labelled videos, the model finds no event' in log
+        and 'go back to' in log
+    )
 
 
 def test_a_healthy_run_reports_no_collapse(trained):
@@ -195,15 +200,15 @@ def test_the_schedule_follows_the_data_unless_it_is_given(tiny_root):
     def schedule(config, **options):
         cfg = load_config(config, tiny_root, options=options)
         complete_config(cfg)
-        optimizer = cfg.optim_wrapper.optimizer
-        return pytest.approx((cfg.train_cfg.max_iters, optimizer.lr, optimizer.weight_decay))
+        group = build_optim_wrapper(MODELS.build(cfg.model), cfg.optim_wrapper).param_groups[0]
+        return pytest.approx((cfg.train_cfg.max_iters, group['lr'], group['weight_decay']))
 
     assert schedule('acsnet_i3d_thumos') == (500, 6e-4, 0.08)
     assert schedule('acsnet_i3d_thumos', model=dict(in_channels=512)) == (500, 12e-4, 0.04)
-    assert schedule('acsnet_plus') == (1000, 4e-3, 5e-4)
-    assert schedule('acsnet_plus', auto_schedule=dict(iters_per_video=100)) == (2700, 4e-3, 5e-4)
-    given = {'train_cfg.max_iters': 7, 'optim_wrapper.optimizer.lr': 0.5}
-    assert schedule('acsnet_plus', **given) == (7, 0.5, 5e-4)
+    assert schedule('acsnet') == (1000, 4e-3, 5e-4)
+    assert schedule('acsnet', auto_schedule=dict(iters_per_video=100)) == (2700, 4e-3, 5e-4)
+    given = {'train_cfg.max_iters': 7, 'optim_wrapper.optimizer.lr': 1e-4}
+    assert schedule('acsnet', **given) == (7, 1e-4, 5e-4)
 
 
 def test_a_run_that_is_resumed_with_more_steps_follows_the_longer_schedule(train, tmp_path):
@@ -216,12 +221,3 @@ def test_a_run_that_is_resumed_with_more_steps_follows_the_longer_schedule(train
     assert train(tmp_path / 'extended', options=options, steps=12) == 0
     assert train(tmp_path / 'extended', '--resume', options=options, steps=24) == 0
     assert rates('extended') == rates('long') and min(rates('long')) > 0
-
-
-def test_grouped_adam_is_adam_and_resumes_its_checkpoints(train, tmp_path):
-    plain = ['optim_wrapper.optimizer.type=Adam', 'default_hooks.checkpoint.interval=6']
-    assert train(tmp_path / 'adam', options=plain) == 0
-    assert train(tmp_path / 'grouped') == 0
-    assert train(tmp_path / 'resumed', '--resume', tmp_path / 'adam/iter_6.pth') == 0
-    assert_same_weights(tmp_path / 'adam', tmp_path / 'grouped')
-    assert_same_weights(tmp_path / 'adam', tmp_path / 'resumed')

@@ -21,6 +21,10 @@ def read(root, name='clip', subset='train'):
     return VideoFeatures.open(FeatureIndex(root).find(name, subset)).read(check=True)
 
 
+def joined(streams):
+    return np.hstack(list(streams.values()))
+
+
 @pytest.mark.parametrize(
     'files',
     [
@@ -37,9 +41,9 @@ def read(root, name='clip', subset='train'):
 )
 def test_every_layout_gives_the_same_streams(tmp_path, files):
     write(tmp_path, files)
-    np.testing.assert_array_equal(read(tmp_path), (RGB, FLOW))
+    np.testing.assert_array_equal(joined(read(tmp_path)), BOTH)
     first = tmp_path / next(iter(files))
-    np.testing.assert_array_equal(VideoFeatures.open(stream_paths(first)).read(), (RGB, FLOW))
+    np.testing.assert_array_equal(joined(VideoFeatures.open(stream_paths(first)).read()), BOTH)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +59,7 @@ def test_every_layout_gives_the_same_streams(tmp_path, files):
 )
 def test_a_csv_file_gives_its_snippets_with_or_without_a_header(tmp_path, text):
     (tmp_path / 'clip.csv').write_bytes(text.encode())
-    assert np.hstack(read(tmp_path)).tolist() == [[0.5, 1], [2, 3]]
+    assert joined(read(tmp_path)).tolist() == [[0.5, 1], [2, 3]]
 
 
 @pytest.mark.parametrize(
@@ -70,7 +74,7 @@ def test_linked_folders(tmp_path, files, links):
     write(tmp_path, files)
     for link, target in links.items():
         (tmp_path / link).symlink_to(tmp_path / target)
-    np.testing.assert_array_equal(read(tmp_path), (RGB, FLOW))
+    np.testing.assert_array_equal(joined(read(tmp_path)), BOTH)
 
 
 def test_similar_names_stay_apart(tmp_path):
@@ -78,7 +82,7 @@ def test_similar_names_stay_apart(tmp_path):
     for i, name in enumerate(names):
         write(tmp_path, {f'rgb/{name}.npy': RGB + i, f'flow/{name}.npy': FLOW + i})
     for i, name in enumerate(names):
-        np.testing.assert_array_equal(read(tmp_path, name), (RGB + i, FLOW + i))
+        np.testing.assert_array_equal(joined(read(tmp_path, name)), BOTH + i)
 
 
 def test_a_name_with_a_folder_never_takes_another_folders_file(tmp_path):
@@ -91,10 +95,9 @@ def test_a_name_with_a_folder_never_takes_another_folders_file(tmp_path):
     ('files', 'cause'),
     [
         ({'other.npy': BOTH}, 'missing'),
-        ({'rgb/clip.npy': RGB}, 'missing its flow stream'),
-        ({'i3d/clip.npy': BOTH, 'unt/clip.npy': BOTH}, 'feature_dir'),
-        ({'rgb/clip.npy': RGB, 'flow/clip.npy': FLOW[:4]}, '7 RGB snippets but 4 of flow'),
-        ({'clip.npy': BOTH[:, :7]}, 'two equal streams'),
+        ({'i3d/rgb/clip.npy': RGB, 'unt/rgb/clip.npy': RGB}, 'feature_dir'),
+        ({'clip.npy': BOTH, 'audio/clip.npy': RGB}, 'several files'),
+        ({'rgb/clip.npy': RGB, 'flow/clip.npy': FLOW[:4]}, '7 rgb but 4 flow snippets'),
         ({'clip.npy': BOTH[None]}, r'shape \(1, 7, 8\)'),
         ({'clip.npy': BOTH[:0]}, 'empty'),
         ({'clip.csv': BOTH[:0]}, 'empty'),
@@ -120,5 +123,31 @@ def test_a_file_that_is_cut_anywhere_is_refused(tmp_path):
 
 def test_writing_to_an_array_leaves_its_file_alone(tmp_path):
     write(tmp_path, {'clip.npy': BOTH})
-    read(tmp_path)[0][:] = 0
+    read(tmp_path)['features'][:] = 0
     np.testing.assert_array_equal(np.load(tmp_path / 'clip.npy'), BOTH)
+
+
+@pytest.mark.parametrize(
+    ('pattern', 'streams'),
+    [
+        ('features/{}/clip.npy', ['rgb', 'flow', 'audio']),
+        ('features/train/{}/clip.npy', ['audio', 'depth', 'pose']),
+        ('{}/Abuse/clip.npy', ['rgb', 'sound']),
+        ('features/clip_{}.npy', ['rgb', 'flow', 'vggish']),
+        ('features/{}/clip.npy', ['rgb']),
+    ],
+)
+def test_any_streams_are_named_by_their_folders_or_files(tmp_path, pattern, streams):
+    arrays = {name: BOTH[:, : 2 * i + 1] for i, name in enumerate(streams)}
+    write(tmp_path, {pattern.format(name): array for name, array in arrays.items()})
+    np.testing.assert_equal(read(tmp_path), arrays)
+    assert list(read(tmp_path)) == streams
+    last = tmp_path / pattern.format(streams[-1])
+    assert stream_paths(last, streams) == FeatureIndex(tmp_path).find('clip')
+
+
+def test_a_flat_file_is_one_stream_and_never_another_videos(tmp_path):
+    write(tmp_path, {'jump/clip_b.npy': BOTH[:, :7]})
+    assert list(read(tmp_path, 'clip_b')) == ['features']
+    with pytest.raises(InputError, match='clip: missing'):
+        FeatureIndex(tmp_path, ['clip', 'clip_b']).find('clip')

@@ -3,20 +3,12 @@
 import math
 
 import torch
-import torch.nn.functional as F
 
 
-def latent(module, features, which):
-    """Eq. 9 for the positive (0) or negative (1) module: two ordinary Conv1d layers."""
-    size, _, hidden, _ = module.weight1.shape
-    mode = 'constant' if module.padding == 'zeros' else 'replicate'
-
-    def conv(x, weight, bias):
-        return F.conv1d(F.pad(x, (size // 2, size // 2), mode), weight, bias)
-
-    first = module.weight1[:, which].permute(1, 2, 0)
-    x = conv(features.T[None], first, module.bias1.view(2, hidden)[which]).relu()
-    return conv(x, module.weight2[:, which].T[None], module.bias2[which, None])[0, 0]
+def latent(components, features, which):
+    """Eq. 9 for the positive (0) or negative (1) module."""
+    module = components.negative if which else components.positive
+    return module.conv2(module.conv1(features.T).relu())[0]
 
 
 def cross_entropy(logits, label):
@@ -44,8 +36,12 @@ def video(model, streams, labels, high=0.7, low=0.3):
     """Return the predictions, the unweighted losses and the sizes of the sets of Eq. 14, 20-22."""
     fb, ac, alpha = model.branches['fb'], model.branches['ac'], model.alpha
     n, steps = len(model.classes), range(len(streams[0]))
-    widths, scaler = model.standardizer.widths, model.standardizer
-    x = ((torch.cat(streams, 1) - scaler.mean) / scaler.std).split(widths, 1)
+    widths, scaler = list(model.widths.values()), model.standardizer
+    x = (
+        ((torch.cat(streams, 1) - scaler.mean) / scaler.std)
+        .clamp(-scaler.limit, scaler.limit)
+        .split(widths, 1)
+    )
 
     def fuse(rgb, flow):
         return alpha * rgb + (1 - alpha) * flow
@@ -91,7 +87,7 @@ def video(model, streams, labels, high=0.7, low=0.3):
     )
     predictions = dict(
         foreground=phi,
-        classes=psi[:, 1:],
+        class_probability=psi[:, 1:],
         action=hat_a,
         context=hat_c,
         offset=offset,

@@ -5,11 +5,11 @@ from mmaction.registry import MODELS
 from mmaction.structures import ActionDataSample
 
 from acsnet_mm import InputError, plugin  # noqa: F401
+from acsnet_mm.apis import load_config
 from acsnet_mm.models import VideoLoss
-from acsnet_mm.models.acsnet import PAPER_LOSSES
-from acsnet_mm.models.packing import Packing
 from tests.models import literal
 
+PAPER_LOSSES = load_config('acsnet').model.losses.to_dict()
 WIDTHS = (6, 9)
 LENGTHS = (40, 1, 2, 25, 13)
 LABELS = ([0], [2], [], [1, 3], [])
@@ -18,12 +18,14 @@ LABELS = ([0], [2], [], [1, 3], [])
 def make(seed=0, **settings):
     """A model whose attentions cover (0, 1), and a batch with every kind of video."""
     torch.manual_seed(seed)
+    settings = {'losses': PAPER_LOSSES, **settings}
     model = MODELS.build(dict(type='ACSNet', num_classes=4, in_channels=WIDTHS, **settings))
-    model.standardizer.fit(torch.rand(15), torch.rand(15) + 0.5)
+    model.standardizer.fit(torch.rand(15) + (torch.rand(15) + 0.5) * torch.randn(99, 15))
     for parameter in model.parameters():
         parameter.data.normal_(0, 0.2)
-    for latent in model.branches['ac'].latent:  # so that the components take both signs
-        latent.weight2.data -= latent.weight2.data.mean(dim=2, keepdim=True)
+    for name, weight in model.named_parameters():
+        if name.endswith('conv2.weight'):  # so that the components take both signs
+            weight.data -= weight.data.mean(dim=1, keepdim=True)
     videos = [[torch.randn(length, width) for width in WIDTHS] for length in LENGTHS]
     samples = [ActionDataSample(gt_label=torch.tensor(x, dtype=torch.long)) for x in LABELS]
     return model, videos, samples
@@ -61,35 +63,22 @@ def test_predictions_equal_the_equations():
     for video, sample in zip(videos, model(videos, mode='predict'), strict=True):
         scores, expected = sample.snippet_scores, literal.video(model, video, [])[0]
         for name, values in expected.items():
-            actual = (
-                scores.class_curves(np.arange(4)).T if name == 'classes' else getattr(scores, name)
-            )
+            actual = scores.video if name == 'video' else scores.extras[name]
             np.testing.assert_allclose(actual, values.detach(), atol=1e-6, err_msg=name)
-
-
-def test_a_result_depends_neither_on_the_batch_nor_on_how_the_streams_are_passed():
-    model, videos, _ = make()
-    for video, together in zip(videos, model(videos, mode='predict'), strict=True):
-        alone = model(torch.cat(video, dim=1)[None], mode='predict')[0].snippet_scores
-        for name in ('video', 'foreground', 'action', 'context', 'offset', 'evidence'):
-            expected = getattr(together.snippet_scores, name)
-            np.testing.assert_allclose(getattr(alone, name), expected, atol=1e-5)
 
 
 def test_tensor_mode_lays_the_videos_end_to_end():
     model, videos, _ = make()
-    actions = [sample.snippet_scores.action for sample in model(videos, mode='predict')]
+    actions = [sample.snippet_scores.extras['action'] for sample in model(videos, mode='predict')]
     np.testing.assert_allclose(model(videos)['action'].detach(), np.concatenate(actions))
 
 
-@pytest.mark.parametrize('progress', [0.0, 1.0])
-def test_every_parameter_has_a_gradient_even_without_labels_or_ac_losses(progress):
+def test_a_part_that_no_loss_reads_yet_gets_no_gradient_for_weight_decay_to_act_on():
     model, videos, samples = make()
-    model.progress = progress
-    losses = model(videos[2:3], samples[2:3], mode='loss')
-    assert (losses['loss_consistency'] > 0) == (progress > 0)
-    model.parse_losses(losses)[0].backward()
-    assert all(p.grad is not None and p.grad.isfinite().all() for p in model.parameters())
+    model.progress = 0.0
+    model.parse_losses(model(videos, samples, mode='loss'))[0].backward()
+    idle = {name for name, weight in model.named_parameters() if weight.grad is None}
+    assert idle == {k for k, _ in model.named_parameters() if 'negative' in k or 'ac.class' in k}
 
 
 def test_the_loss_never_reads_a_value_back_from_the_device():
@@ -102,18 +91,6 @@ def test_the_loss_never_reads_a_value_back_from_the_device():
         total.item()
 
 
-@pytest.mark.parametrize('seed', range(5))
-def test_pooling_may_skip_the_rows_without_weight(seed):
-    torch.manual_seed(seed)
-    packing, features = Packing(LENGTHS, torch.device('cpu')), torch.randn(sum(LENGTHS), 7)
-    used = torch.rand(sum(LENGTHS)) < seed / 4  # from none of them to all
-    weights = torch.rand(sum(LENGTHS), 3) * used[:, None]
-    expected = [
-        w.T @ x for w, x in zip(weights.split(LENGTHS), features.split(LENGTHS), strict=True)
-    ]
-    torch.testing.assert_close(packing.pooling(3, used)(weights, features), torch.stack(expected))
-
-
 def test_a_config_can_swap_reweight_and_drop_losses():
     class MeanAction(VideoLoss):
         def per_video(self, outputs, batch):
@@ -124,12 +101,15 @@ def test_a_config_can_swap_reweight_and_drop_losses():
     losses, before = (m(videos, samples, mode='loss') for m in (model, make()[0]))
     assert 'loss_no_action' not in losses
     torch.testing.assert_close(losses['loss_background'], 10 * before['loss_background'])
-    means = [sample.snippet_scores.action.mean() for sample in model(videos, mode='predict')]
+    means = [
+        sample.snippet_scores.extras['action'].mean() for sample in model(videos, mode='predict')
+    ]
     assert losses['loss_guidance'].item() == pytest.approx(np.mean(means), abs=1e-6)
 
 
 def test_saturated_attention_keeps_the_loss_and_its_gradient_finite():
     model, videos, samples = make()
+    model.standardizer.limit.fill_(1e9)
     videos = [[1e4 * stream for stream in video] for video in videos]
     total = model.parse_losses(model(videos, samples, mode='loss'))[0]
     total.backward()
@@ -138,7 +118,7 @@ def test_saturated_attention_keeps_the_loss_and_its_gradient_finite():
 
 @pytest.mark.parametrize('shape', [(5, 14), (0, 15), (15,)])
 def test_features_of_another_shape_are_refused(shape):
-    with pytest.raises(InputError, match='6 RGB and 9 flow channels'):
+    with pytest.raises(InputError, match=r'6 rgb \+ 9 flow channels'):
         make()[0]([torch.zeros(shape)], mode='predict')
 
 
@@ -147,7 +127,7 @@ def test_during_its_warmup_the_attention_is_even_and_learns_nothing():
     for model.progress, learns in ((0.05, False), (0.1, True)):
         assert (model(videos)['foreground'] != 0.5).any() == learns
         model.parse_losses(model(videos, samples, mode='loss'))[0].backward()
-        assert model.branches['fb'].attention[1].weight.grad.any() == learns
+        assert (model.branches['fb'].attention[1].weight.grad is not None) == learns
 
 
 def test_the_ac_branch_rests_only_while_no_loss_reads_it():
@@ -157,4 +137,4 @@ def test_the_ac_branch_rests_only_while_no_loss_reads_it():
         assert ('action_share' in losses) == runs
         model.zero_grad()
         model.parse_losses(losses)[0].backward()
-        assert model.branches['ac'].latent[0].weight1.grad.any() == runs
+        assert (model.branches['ac'].latent[0].positive.conv1.weight.grad is not None) == runs

@@ -2,16 +2,16 @@
 
 from .files import VideoFeatures
 from .layouts import FEATURE_SUFFIXES, FeatureIndex, stream_paths, video_name
-from .streams import STREAMS, as_streams, check_array, check_finite
+from .streams import STREAMS, check_array, check_finite, common_length
 
 __all__ = [
     'FEATURE_SUFFIXES',
     'STREAMS',
     'FeatureIndex',
     'VideoFeatures',
-    'as_streams',
     'check_array',
     'check_finite',
+    'common_length',
     'stream_paths',
     'video_name',
 ]

@@ -4,6 +4,7 @@ import mmap
 import os
 import tempfile
 import warnings
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -13,7 +14,8 @@ from typing import IO
 import numpy as np
 
 from ...errors import InputError
-from .streams import as_streams, check_array, check_finite
+from ...structures import RGB_AND_FLOW, UNNAMED
+from .streams import check_array, check_finite, common_length
 
 
 @cache
@@ -80,23 +82,38 @@ class FeatureFile:
 
 @dataclass(frozen=True)
 class VideoFeatures:
-    """A video's features: one file with both streams side by side, or an RGB and a flow file."""
+    """A video's feature files, by the name of their stream."""
 
-    files: tuple[FeatureFile, ...]
+    files: dict[str, FeatureFile]
     length: int
-    widths: tuple[int, int]
 
     @classmethod
-    def open(cls, paths: list[Path]) -> 'VideoFeatures':
-        """Read the layout of the files, but not their values."""
-        files = tuple(FeatureFile(path) for path in paths)
-        rgb, flow = as_streams([np.broadcast_to(0, file.shape) for file in files], paths[0])
-        return cls(files, len(rgb), (rgb.shape[1], flow.shape[1]))
+    def open(cls, paths: Mapping[str, Path] | Sequence[Path]) -> 'VideoFeatures':
+        """Read the layout of the files, but not their values.
 
-    def read(self, check: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """The (T, C) RGB and flow streams; with ``check``, NaN and infinity are refused."""
-        arrays = [file.read() for file in self.files]
+        Args:
+            paths: By stream. A list is one unnamed stream, or RGB and flow.
+        """
+        if not isinstance(paths, Mapping):
+            paths = dict(zip([UNNAMED] if len(paths) == 1 else RGB_AND_FLOW, paths, strict=True))
+        files = {stream: FeatureFile(path) for stream, path in paths.items()}
+        lengths = {stream: file.shape[0] for stream, file in files.items()}
+        return cls(files, common_length(lengths, next(iter(paths.values()))))
+
+    @property
+    def path(self) -> Path:
+        """The first stream's file, for messages."""
+        return next(iter(self.files.values())).path
+
+    @property
+    def widths(self) -> dict[str, int]:
+        """The number of channels of each stream."""
+        return {stream: file.shape[1] for stream, file in self.files.items()}
+
+    def read(self, check: bool = False) -> dict[str, np.ndarray]:
+        """Each (T, C) stream. With ``check``, NaN and infinity are refused."""
+        arrays = {stream: file.read()[: self.length] for stream, file in self.files.items()}
         if check:
-            for file, array in zip(self.files, arrays, strict=True):
-                check_finite(array, file.path)
-        return as_streams(arrays, self.files[0].path)
+            for stream, array in arrays.items():
+                check_finite(array, self.files[stream].path)
+        return arrays

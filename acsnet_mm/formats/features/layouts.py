@@ -4,120 +4,169 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import InputError, listing
+from ...structures import RGB_AND_FLOW, UNNAMED, in_stream_order
 from ..folders import walk
 from ..names import strip_extension
-from .streams import STREAMS
+from ..subsets import ROLES, subset_role
 
 FEATURE_SUFFIXES = ('.npy', '.csv')
 
-_STREAM_WORD = re.compile(r'(?<![a-z])(rgb|flow)s?(?![a-z])', re.IGNORECASE)
-_STREAM_ENDING = re.compile(r'(.+)[-_.](rgb|flow)', re.IGNORECASE)
+_STREAM_ENDING = re.compile(r'(.+)[-_.]([a-z][a-z0-9]*)', re.IGNORECASE)
 
 
 def _key(name: str) -> str:
     return strip_extension(unicodedata.normalize('NFC', name))
 
 
-def _stream_of(folder: str) -> str | None:
-    words = {word.lower() for word in _STREAM_WORD.findall(folder)}
-    return words.pop() if len(words) == 1 else None
+def _words(text: str, streams: Sequence[str]) -> list[re.Match]:
+    """Where a folder's or file's name mentions one of the streams, as in ``all_rgbs``."""
+    names = '|'.join(map(re.escape, sorted(streams, key=len, reverse=True)))
+    return list(re.finditer(f'(?<![a-z])({names})s?(?![a-z])', text, re.IGNORECASE))
 
 
-def video_name(path: Path) -> str:
-    """The name of the video whose features a file holds."""
-    return _key(path.stem)
+def _rgb_or_flow(folders: Iterable[str]) -> str | None:
+    """The stream that the first of these folders to mention exactly one of the two is for."""
+    mentions = ({word[1].lower() for word in _words(f, RGB_AND_FLOW)} for f in folders)
+    return next((words.pop() for words in mentions if len(words) == 1), None)
 
 
-def stream_paths(path: Path) -> list[Path]:
-    """All feature files of a video, given one: itself, or its RGB and flow pair."""
+def _siblings(path: Path, streams: Sequence[str]) -> dict[str, Path] | None:
+    """The file of each stream, by putting its name where ``path`` has another stream's."""
     parts = path.absolute().parts
     for depth in [*reversed(range(len(parts) - 1)), len(parts) - 1]:  # a folder before the name
-        words = list(_STREAM_WORD.finditer(parts[depth]))
-        if not words or (depth < len(parts) - 1 and not _stream_of(parts[depth])):
-            continue
-        before, after = parts[depth][: words[-1].start()], parts[depth][words[-1].end() :]
-        pair = []
-        for stream in STREAMS:
+        for word in _words(parts[depth], streams)[-1:]:
+            before, after = parts[depth][: word.start()], parts[depth][word.end() :]
             spellings = (
-                Path(*parts[:depth], before + word + plural + after, *parts[depth + 1 :])
-                for word in (stream, stream.upper(), stream.title())
-                for plural in ('', 's')
+                (stream, Path(*parts[:depth], before + name + plural + after, *parts[depth + 1 :]))
+                for stream in streams
+                for name in (stream.title(), stream.upper(), stream)
+                for plural in ('s', '')
             )
-            pair += [other for other in spellings if other.is_file()][:1]
-        if len(pair) == len(STREAMS):
-            return pair
-    return [path]
+            files = {stream: file for stream, file in spellings if file.is_file()}
+            if len(files) == len(streams):
+                return files
+    return None
+
+
+def stream_paths(path: Path, streams: Sequence[str] = RGB_AND_FLOW) -> dict[str, Path]:
+    """All feature files of a video by stream, given one of them.
+
+    Args:
+        streams: Those to look for. Failing that it looks for RGB and flow, and then takes the
+            file for the video's only one.
+    """
+    for names in (streams, RGB_AND_FLOW):
+        if UNNAMED not in names and (files := _siblings(path, names)):
+            return files
+    return {_rgb_or_flow([path.absolute().parent.name]) or UNNAMED: path}
+
+
+def video_name(files: dict[str, Path]) -> str:
+    """The name of the video whose streams these files hold."""
+    stream, path = next(iter(files.items()))
+    if len({file.name for file in files.values()}) == 1:
+        return _key(path.stem)
+    return _key(re.sub(f'[-_.]{re.escape(stream)}$', '', path.stem, flags=re.IGNORECASE))
 
 
 class _File(NamedTuple):
-    stream: str | None  # None: both
-    name: str  # with its folders, from below the stream's
-    path: str  # below the root
+    """A file that could hold a video's features.
+
+    Attributes:
+        path: Below the root.
+        folders: Those above the video's name, without the ones named after a subset.
+        ending: What follows the video's name, as ``rgb`` does in ``clip_rgb.npy``.
+    """
+
+    path: str
+    folders: tuple[str, ...]
+    ending: str | None
+
+
+def _folder_streams(files: list[_File]) -> list[tuple[str, _File]]:
+    """Name the stream of each of a video's files, by the folder in which their paths differ.
+
+    A file that lies deeper than its stream's other one is another video's: ``rgb/a/clip.npy``
+    beside ``rgb/clip.npy``.
+    """
+    pairs = [(_rgb_or_flow(file.folders), file) for file in files]
+    depths = {
+        name: min(len(file.folders) for other, file in pairs if other == name) for name, _ in pairs
+    }
+    if named := [depth for name, depth in depths.items() if name]:
+        depths[None] = min(named)
+    pairs = [(name, file) for name, file in pairs if len(file.folders) == depths[name]]
+    if len(pairs) == 1 and not named:  # deeper files may be its streams, or other videos
+        return [(UNNAMED, file) for file in files]
+    columns = zip(*(file.folders for _, file in pairs), strict=False)
+    level = next((i for i, column in enumerate(columns) if len(set(column)) > 1), None)
+    return [(name or (UNNAMED if level is None else f.folders[level]), f) for name, f in pairs]
 
 
 class FeatureIndex:
     """The feature files below a folder, by video name.
 
-    A file is a video's RGB or flow stream if a folder above it, or the end of its name, says
-    ``rgb`` or ``flow``. Any other file holds both streams.
+    A video with one file has one stream. With several, each is a stream that is named by its
+    folder, as in ``features/audio/clip.npy``, or by the end of its name: ``clip_audio.npy``.
+
+    Args:
+        videos: The names of all videos, so that ``clip_b`` is not taken for a stream of ``clip``.
     """
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, videos: Iterable[str] = ()) -> None:
         self.root = root
-        self._files: dict[str, list[_File]] = defaultdict(list)  # by each end of their names
+        self._files: dict[str, list[_File]] = defaultdict(list)  # by each end of their paths
+        known = {_key(name).rpartition('/')[2] for name in videos}
         for folder, names in walk(root):
-            self._add_folder(folder.parts, names)
+            for name in names:
+                stem, suffix = os.path.splitext(name)
+                if suffix.lower() in FEATURE_SUFFIXES:
+                    self._add(folder.parts, name, _key(stem), None)
+                    if _key(stem) not in known and (ending := _STREAM_ENDING.fullmatch(stem)):
+                        self._add(folder.parts, name, _key(ending[1]), ending[2].lower())
 
-    def _add_folder(self, folders: tuple[str, ...], names: list[str]) -> None:
-        depth = next((i for i, folder in enumerate(folders) if _stream_of(folder)), None)
-        stream = None if depth is None else _stream_of(folders[depth])
-        inner = folders if depth is None else folders[depth + 1 :]
-        for name in names:
-            stem, suffix = os.path.splitext(name)
-            if suffix.lower() in FEATURE_SUFFIXES:
-                path = '/'.join((*folders, name))
-                self._add(stream, [*inner, _key(stem)], path)
-                if stream is None and (ending := _STREAM_ENDING.fullmatch(stem)):
-                    self._add(ending[2].lower(), [*inner, _key(ending[1])], path)
-
-    def _add(self, stream: str | None, parts: list[str], path: str) -> None:
-        endings = [unicodedata.normalize('NFC', '/'.join(parts[i:])) for i in range(len(parts))]
-        for ending in endings:
-            self._files[ending].append(_File(stream, endings[0], path))
+    def _add(self, folders: tuple[str, ...], file: str, stem: str, ending: str | None) -> None:
+        for depth in range(len(folders) + 1):
+            name = unicodedata.normalize('NFC', '/'.join([*folders[depth:], stem]))
+            above = tuple(f for f in folders[:depth] if subset_role(f) not in ROLES)
+            self._files[name].append(_File('/'.join([*folders, file]), above, ending))
 
     def _spelling(self, name: str) -> str | None:
         folders, slash, stem = _key(name).rpartition('/')
         spellings = (folders + slash + s for s in (stem, f'v_{stem}', stem.removeprefix('v_')))
         return next((spelling for spelling in spellings if spelling in self._files), None)
 
-    def __contains__(self, name: str) -> bool:
-        return self._spelling(name) is not None
+    def __contains__(self, name: object) -> bool:
+        return self._spelling(str(name)) is not None
 
-    def find(self, name: str, subset: str = '') -> list[Path]:
-        """A video's files: one with both streams, or RGB and then flow."""
+    def find(self, name: str, subset: str = '') -> dict[str, Path]:
+        """A video's files, by the name of their stream."""
         spelling = self._spelling(name)
         if spelling is None:
             key = _key(name)
             raise InputError(f'{name}: missing (no {key}.npy or {key}.csv below {self.root})')
         found = self._files[spelling]
-        found = [file for file in found if file.name == spelling and file.stream] or found
         found = [f for f in found if subset and f'/{subset[:3]}' in f'/{f.path.lower()}'] or found
         found = [file for file in found if file.path.lower().endswith('.npy')] or found
-        if len({file.stream for file in found}) < len(found):  # links may lead to one file twice
-            found = list({(f.stream, (self.root / f.path).resolve()): f for f in found}.values())
-        found = sorted(found, key=lambda file: file.stream != 'rgb')
-        streams = tuple(file.stream for file in found)
-        paths = [self.root / file.path for file in found]
-        if streams in ((None,), STREAMS):
-            return paths
-        if len(found) == 1:
-            other = 'flow' if streams == ('rgb',) else 'rgb'
-            raise InputError(f'{name}: missing its {other} stream beside {paths[0]}')
-        raise InputError(
-            f'{name}: several files could be its features ({listing(f.path for f in found)}); '
-            "set the data set's feature_dir to the folder to use"
-        )
+        if whole := [file for file in found if file.ending is None]:
+            streams = _folder_streams(whole)
+        else:
+            streams = [(file.ending or UNNAMED, file) for file in found]
+        if len(streams) > 1:  # links may lead to one file twice; its last name counts
+            streams.sort(key=lambda pair: pair[0] in RGB_AND_FLOW)
+            real = {os.path.realpath(self.root / f.path): (stream, f) for stream, f in streams}
+            streams = list(real.values())
+        paths = {stream: self.root / file.path for stream, file in streams}
+        if len(paths) < len(streams):
+            raise InputError(
+                f'{name}: several files could be its features ({listing(f.path for f in found)}); '
+                "set the data set's feature_dir to the folder to use"
+            )
+        if len(paths) == 1 and not set(paths) <= set(RGB_AND_FLOW):
+            return {UNNAMED: paths.popitem()[1]}
+        return {stream: paths[stream] for stream in in_stream_order(paths)}

@@ -1,10 +1,13 @@
-"""Arrays of features, and the two streams that they hold."""
+"""Arrays of features, and what they must be like."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
 from ...errors import InputError
+from ...structures import RGB_AND_FLOW
 
-STREAMS = ('rgb', 'flow')
+STREAMS = RGB_AND_FLOW
 #: Flow needs a frame more than RGB, so real extractions may differ by this many snippets.
 MAX_STREAM_GAP = 2
 #: About a week of video at 0.64 s a snippet.
@@ -33,18 +36,12 @@ def check_finite(array: np.ndarray, origin: object) -> None:
         raise InputError(f'{origin}: holds NaN or infinite values')
 
 
-def as_streams(arrays: list[np.ndarray], origin: object) -> tuple[np.ndarray, np.ndarray]:
-    """RGB and flow of equal length, from one array that holds both or from one for each."""
-    if len(arrays) == 1:
-        half, odd = divmod(arrays[0].shape[1], 2)
-        if odd:
-            raise InputError(f'{origin}: {2 * half + 1} channels cannot be two equal streams')
-        return arrays[0][:, :half], arrays[0][:, half:]
-    rgb, flow = arrays
-    if abs(len(rgb) - len(flow)) > MAX_STREAM_GAP:
+def common_length(lengths: Mapping[str, int], origin: object) -> int:
+    """The number of snippets to which a video's streams, of these lengths by name, are cut."""
+    if max(lengths.values()) - min(lengths.values()) > MAX_STREAM_GAP:
+        found = ' but '.join(f'{length} {name}' for name, length in lengths.items())
         raise InputError(
-            f'{origin}: {len(rgb)} RGB snippets but {len(flow)} of flow; '
-            f'the streams may differ by {MAX_STREAM_GAP} at most'
+            f'{origin}: {found} snippets; the streams may differ by {MAX_STREAM_GAP} at most. If '
+            "these are different kinds of features, set the data set's feature_dir to one"
         )
-    length = min(len(rgb), len(flow))
-    return rgb[:length], flow[:length]
+    return min(lengths.values())

@@ -1,5 +1,5 @@
 from .action_context import ActionContextBranch
-from .base import Branch, Outputs
+from .base import Branch
 from .fitted import FittedBranch, TrainingShare
 from .foreground_background import ForegroundBackgroundBranch
 from .prototypes import PrototypeBranch
@@ -11,7 +11,6 @@ __all__ = [
     'Branch',
     'FittedBranch',
     'ForegroundBackgroundBranch',
-    'Outputs',
     'PrototypeBranch',
     'TimeScaleBranch',
     'TrainingShare',

@@ -1,15 +1,15 @@
 """The Action-Context branch (Section 3.3)."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 import torch
-import torch.nn.functional as F
 from mmaction.registry import MODELS
 from torch import Tensor, nn
 
 from ...errors import InputError
-from ..packing import PackedBatch
-from .base import Branch, Outputs
+from ..packing import Outputs, PackedBatch, Packing
+from .base import Branch
 
 
 def action_context_offset(scores: Tensor, foreground: Tensor) -> Tensor:
@@ -23,39 +23,28 @@ def action_context_offset(scores: Tensor, foreground: Tensor) -> Tensor:
     return (action - context) * foreground[:, None]
 
 
-def combine_components(components: Tensor) -> Tensor:
-    """(..., 2) positive and negative logits -> (..., 3) foreground, action, context (Eq. 10-12)."""
-    positive, negative = components.unbind(dim=-1)
-    return torch.stack([positive + negative, positive, negative - positive], dim=-1).sigmoid()
+class LatentModule(nn.Module):
+    """One latent component of one stream (Eq. 9): Conv1d, ReLU, Conv1d."""
+
+    def __init__(self, in_channels: int, hidden: int, kernel_size: int, padding: Any) -> None:
+        super().__init__()
+        same = kernel_size // 2
+        self.conv1 = nn.Conv1d(in_channels, hidden, kernel_size, padding=same, padding_mode=padding)
+        self.conv2 = nn.Conv1d(hidden, 1, kernel_size, padding=same, padding_mode=padding)
+
+    def forward(self, features: Tensor, packing: Packing) -> Tensor:
+        """(T, C) features -> (T,) logits."""
+        hidden = packing.convolve(self.conv1, features).relu()
+        return packing.convolve(self.conv2, hidden)[:, 0].to(features.dtype)
 
 
 class LatentComponents(nn.Module):
-    """One stream's positive and negative module (Eq. 9): each Conv1d, ReLU, Conv1d.
-
-    Both modules' first layers, with all their kernel taps, run as one matrix product.
-    """
+    """One stream's positive and negative component (Eq. 9)."""
 
     def __init__(self, in_channels: int, hidden: int, kernel_size: int, padding: str) -> None:
         super().__init__()
-        self.padding = padding
-
-        def uniform(fan_in: int, *shape: int) -> nn.Parameter:  # as Conv1d starts
-            return nn.Parameter((2 * torch.rand(shape) - 1) / (fan_in * kernel_size) ** 0.5)
-
-        self.weight1 = uniform(in_channels, kernel_size, 2, hidden, in_channels)
-        self.bias1 = uniform(in_channels, 2 * hidden)
-        self.weight2 = uniform(hidden, kernel_size, 2, hidden)
-        self.bias2 = uniform(hidden, 2)
-
-    def forward(self, batch: PackedBatch, stream: int) -> Tensor:
-        """The (T, 2) positive and negative logits."""
-        size, packing = len(self.weight1), batch.packing
-        taps = batch.product(stream, self.weight1).unflatten(1, (size, -1))
-        hidden = (packing.sum_taps(taps, padding=self.padding) + self.bias1).relu()
-        # Each module's second layer reads its own half of the hidden channels only.
-        apart = torch.eye(2, device=hidden.device)[:, :, None] * self.weight2[:, :, None]
-        taps = F.linear(hidden, apart.reshape(2 * size, -1)).unflatten(1, (size, 2))
-        return packing.sum_taps(taps, padding=self.padding) + self.bias2
+        self.positive = LatentModule(in_channels, hidden, kernel_size, padding)
+        self.negative = LatentModule(in_channels, hidden, kernel_size, padding)
 
 
 @MODELS.register_module()
@@ -67,15 +56,20 @@ class ActionContextBranch(Branch):
         kernel_size: Of both convolutions; odd.
         padding: ``zeros`` or ``replicate``, which hides where a video starts and ends.
         dropout: Applied to the pooled features.
+        initial_scale: Shrinks the initial weights, so that the attentions start near 0.5 and the
+            classifier near 0.
 
     Outputs:
-        stream_attention: (T, 2, 3) each stream's foreground, action and context (Eq. 10-12).
+        stream_action: (T, S) each stream's action attention (Eq. 11).
         latent_foreground, action, context: (T,) Eq. 13.
         selected: (T,) bool, the foreground set of Eq. 14.
         ac_logits: (B, 3, 2N) Eq. 16, for foreground, action and context.
         offset: (T, N) Eq. 18 (predict).
-        evidence: (T, N) class probability x action attention + offset / 2 (predict).
+        evidence: (T, N) the model's class curves: class probability x action attention +
+            offset / 2 (predict).
     """
+
+    extras = ('action', 'context', 'offset')
 
     def __init__(
         self,
@@ -86,43 +80,52 @@ class ActionContextBranch(Branch):
         kernel_size: int = 3,
         padding: str = 'zeros',
         dropout: float = 0.0,
+        initial_scale: float = 0.01,
     ) -> None:
         super().__init__(num_classes, in_channels, alpha)
         if kernel_size % 2 == 0 or padding not in ('zeros', 'replicate'):
             raise InputError('ac_branch: kernel_size must be odd, and padding zeros or replicate')
-        self.latent = nn.ModuleList(
+        self.latent: Any = nn.ModuleList(
             LatentComponents(width, hidden_channels, kernel_size, padding) for width in in_channels
         )
         self.classifier = nn.Linear(sum(in_channels), 2 * num_classes)
         self.dropout = nn.Dropout(dropout)
-
-    def snippet_weights(self, stream: int) -> list[Tensor]:
-        return [self.latent[stream].get_parameter('weight1')]
+        # Random first weights would put noise into the sets of Eq. 20-22, which then feeds itself.
+        for name, weight in self.named_parameters():
+            if not name.endswith('conv2.weight'):
+                weight.data *= initial_scale
 
     def _attend(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
-        components = [latent(batch, stream) for stream, latent in enumerate(self.latent)]
-        attention = combine_components(torch.stack(components, dim=1))
-        foreground, action, context = self.fuse(attention).unbind(dim=1)
+        streams = list(zip(self.latent, batch.streams, strict=True))
+        positive = torch.stack([latent.positive(x, batch.packing) for latent, x in streams], dim=1)
+        negative = torch.stack([latent.negative(x, batch.packing) for latent, x in streams], dim=1)
+        foreground = (positive + negative).sigmoid()  # Eq. 10
+        action = positive.sigmoid()  # Eq. 11
+        context = (negative - positive).sigmoid()  # Eq. 12
         return dict(
-            stream_attention=attention,
-            latent_foreground=foreground,
-            action=action,
-            context=context,
-            selected=outputs['foreground'] > 0.5,
+            stream_action=action,
+            latent_foreground=self.fuse(foreground),  # Eq. 13
+            action=self.fuse(action),
+            context=self.fuse(context),
+            selected=outputs['foreground'] > 0.5,  # Eq. 14
         )
 
     def forward(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
         result = self._attend(batch, outputs)
+        attentions = [result[name] for name in ('latent_foreground', 'action', 'context')]
         packing, selected = batch.packing, result['selected'].to(result['action'].dtype)
         share = selected / packing.sum(selected).clamp(min=1)[packing.video]
-        weights = self.fuse(result['stream_attention']) * share[:, None]
-        pool = packing.pooling(3, result['selected'])
-        pooled = torch.cat([pool(weights, x) for x in batch.streams], dim=2)  # Eq. 15
-        return dict(result, ac_logits=self.classifier(self.dropout(pooled)).to(share.dtype))
+        weights = torch.stack(attentions, dim=1) * share[:, None]
+        pooled = torch.cat([packing.pool(weights, x) for x in batch.streams], dim=2)  # Eq. 15
+        logits = self.classifier(self.dropout(pooled))  # Eq. 16
+        return dict(result, ac_logits=logits.to(share.dtype))
 
     def predict(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
         result = self._attend(batch, outputs)
-        scores = (batch.linear(self.classifier.weight) + self.classifier.bias).softmax(dim=1)
-        offset = action_context_offset(scores, result['selected'])  # Eq. 17-18
-        evidence = self.fuse(outputs['stream_classes']) * result['action'][:, None] + offset / 2
+        scores = self.classifier(batch.features).softmax(dim=1)  # Eq. 17
+        offset = action_context_offset(scores, result['selected'])
+        evidence = outputs['class_probability'] * result['action'][:, None] + offset / 2
         return dict(result, offset=offset, evidence=evidence)
+
+    def output_names(self, classes: Sequence[str]) -> dict[str, list[Hashable]]:
+        return dict(classifier=[(kind, name) for kind in ('action', 'context') for name in classes])

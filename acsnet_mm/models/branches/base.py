@@ -1,14 +1,12 @@
-"""What every branch of the localizer does."""
+"""What every branch of ACSNet does."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from mmengine.model import BaseModule
 from torch import Tensor
 
-from ..packing import PackedBatch
-
-#: Named tensors. Each branch adds to those of the branches before it.
-Outputs = dict[str, Tensor]
+from ..class_layers import last_class_layer
+from ..packing import Outputs, PackedBatch
 
 
 class Branch(BaseModule):
@@ -16,12 +14,12 @@ class Branch(BaseModule):
 
     Args:
         num_classes: N, the number of action classes.
-        in_channels: The widths of the RGB and the flow stream.
-        alpha: The share of RGB when the streams are fused.
+        in_channels: The widths of the S streams.
+        alpha: The share of the first stream when the streams are fused.
 
     Attributes:
         extras: The names of the (T, ...) predictions that reach the decoder as ``extras``.
-        video_extras: The same for (B, ...) predictions.
+        video_extras: The same for (B, ...) predictions and ``video_extras``.
     """
 
     extras: Sequence[str] = ()
@@ -34,18 +32,23 @@ class Branch(BaseModule):
         self.alpha = alpha
 
     def fuse(self, streams: Tensor) -> Tensor:
-        """(T, 2, ...) -> (T, ...): the weighted mean of RGB and flow (Eq. 4, 5 and 13)."""
-        rgb, flow = streams.unbind(dim=1)
-        return flow.lerp(rgb, self.alpha)
-
-    def snippet_weights(self, stream: int) -> list[Tensor]:
-        """The parameters that it will give to ``batch.product``: all run as one product."""
-        return []
+        """(T, S, ...) -> (T, ...): the first stream by ``alpha``, the rest alike (Eq. 4, 5, 13)."""
+        if len(self.in_channels) == 1:
+            return streams[:, 0]
+        return self.alpha * streams[:, 0] + (1 - self.alpha) * streams[:, 1:].mean(dim=1)
 
     def forward(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
-        """The outputs that the losses and the later branches read."""
+        """The outputs that the losses and the later branches read.
+
+        Args:
+            outputs: Those of the earlier branches.
+        """
         raise NotImplementedError
 
     def predict(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
         """The outputs that the decoder and the later branches read."""
         return self(batch, outputs)
+
+    def output_names(self, classes: Sequence[str]) -> dict[str, list[Hashable]]:
+        """See :meth:`WeakLocalizer.output_names`."""
+        return last_class_layer(self, self.num_classes, classes)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from ..packing import PackedBatch
-from .base import Branch, Outputs
+from ..packing import Outputs, PackedBatch
+from .base import Branch
 
 
 @dataclass(frozen=True)

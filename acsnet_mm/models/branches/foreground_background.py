@@ -1,14 +1,13 @@
 """The Foreground-Background branch (Section 3.2)."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Hashable, Sequence
 
 import torch
 from mmaction.registry import MODELS
-from torch import Tensor, nn
+from torch import nn
 
-from ..packing import PackedBatch
-from .base import Branch, Outputs
+from ..packing import Outputs, PackedBatch
+from .base import Branch
 
 
 @MODELS.register_module()
@@ -21,12 +20,15 @@ class ForegroundBackgroundBranch(Branch):
             before the classifier knows anything can settle on the snippets without the action.
 
     Outputs:
-        stream_foreground: (T, 2) Eq. 2, and ``foreground_logits`` before the sigmoid.
+        stream_foreground: (T, S) Eq. 2, and ``foreground_logits`` before the sigmoid.
         foreground: (T,) Eq. 4.
-        fb_logits: (B, 2, 2, N + 1) Eq. 8, by stream and then foreground, background.
-        stream_classes: (T, 2, N) Eq. 3 as probabilities, without the background (predict).
+        fb_logits: (B, S, 2, N + 1) Eq. 8, by stream and then foreground, background.
+        stream_classes: (T, S, N) Eq. 3 as probabilities, without the background (predict).
+        class_probability: (T, N) Eq. 5 (predict).
         video: (B, N) video-level class probabilities (predict).
     """
+
+    extras = ('foreground', 'class_probability', 'stream_foreground', 'stream_classes')
 
     def __init__(
         self,
@@ -37,51 +39,42 @@ class ForegroundBackgroundBranch(Branch):
         warmup: float = 0.0,
     ) -> None:
         super().__init__(num_classes, in_channels, alpha)
-        self.attention: Any = nn.ModuleList(nn.Linear(width, 1) for width in in_channels)
-        self.classifier: Any = nn.ModuleList(
-            nn.Linear(width, num_classes + 1) for width in in_channels
-        )
+        self.attention = nn.ModuleList(nn.Linear(width, 1) for width in in_channels)
+        self.classifier = nn.ModuleList(nn.Linear(width, num_classes + 1) for width in in_channels)
         self.warmup = warmup
         self.dropout = nn.Dropout(dropout)
 
-    def snippet_weights(self, stream: int) -> list[Tensor]:
-        layers = [self.attention] if self.training else [self.attention, self.classifier]
-        return [each[stream].weight for each in layers]
-
-    def _attend(self, batch: PackedBatch) -> Outputs:
-        logits = [batch.product(i, a.weight) + a.bias for i, a in enumerate(self.attention)]
-        joined = torch.cat(logits, dim=1).to(batch.streams[0].dtype)
-        if self.training and batch.progress < self.warmup:
-            joined = torch.zeros_like(joined)
-        attention = joined.sigmoid()
-        return dict(
-            foreground_logits=joined, stream_foreground=attention, foreground=self.fuse(attention)
-        )
-
     def forward(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
-        result = self._attend(batch)
-        packing, attention = batch.packing, result['stream_foreground']
-        weights = torch.stack([attention, 1 - attention], dim=2)
-        weights = weights / packing.sizes[packing.video, None, None]
-        pool = packing.pooling(2)
-        logits = [
-            classifier(self.dropout(pool(weight, x)))  # Eq. 6-8
-            for classifier, weight, x in zip(
-                self.classifier, weights.unbind(dim=1), batch.streams, strict=True
-            )
-        ]
-        return dict(result, fb_logits=torch.stack(logits, dim=1).to(attention.dtype))
+        packing, streams = batch.packing, batch.streams
+        if self.training and batch.progress < self.warmup:
+            logits = streams[0].new_zeros(len(streams[0]), len(streams))
+        else:
+            each = [layer(x) for layer, x in zip(self.attention, streams, strict=True)]
+            logits = torch.cat(each, dim=1).to(streams[0].dtype)
+        attention = logits.sigmoid()  # Eq. 2
+
+        video_logits = []
+        for classifier, x, phi in zip(self.classifier, streams, attention.T, strict=True):
+            weights = torch.stack([phi, 1 - phi], dim=1)
+            pooled = packing.pool(weights, x) / packing.sizes[:, None, None]  # Eq. 6-7
+            video_logits.append(classifier(self.dropout(pooled)))  # Eq. 8
+        return dict(
+            foreground_logits=logits,
+            stream_foreground=attention,
+            foreground=self.fuse(attention),  # Eq. 4
+            fb_logits=torch.stack(video_logits, dim=1).to(attention.dtype),
+        )
 
     def predict(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
-        result = self._attend(batch)
-        attention = result['stream_foreground']
-        logits = [batch.product(i, c.weight) + c.bias for i, c in enumerate(self.classifier)]
-        snippets = torch.stack(logits, dim=1).to(attention.dtype)
-        # The classifier is linear: pooling its logits equals classifying the pooled feature.
-        bias = torch.stack([layer.bias for layer in self.classifier])
-        video = batch.packing.mean(attention[..., None] * (snippets - bias)) + bias
+        result = self(batch, outputs)
+        logits = [layer(x) for layer, x in zip(self.classifier, batch.streams, strict=True)]
+        classes = torch.stack(logits, dim=1).softmax(dim=2)[..., 1:]  # Eq. 3
         return dict(
             result,
-            stream_classes=snippets.softmax(dim=2)[..., 1:],
-            video=video[..., 1:].softmax(dim=2).mean(dim=1),
+            stream_classes=classes,
+            class_probability=self.fuse(classes),  # Eq. 5
+            video=result['fb_logits'][:, :, 0, 1:].softmax(dim=2).mean(dim=1),
         )
+
+    def output_names(self, classes: Sequence[str]) -> dict[str, list[Hashable]]:
+        return {f'classifier.{i}': [None, *classes] for i in range(len(self.classifier))}

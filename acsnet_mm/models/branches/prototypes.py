@@ -7,8 +7,7 @@ from mmaction.registry import MODELS
 from mmengine.dist import all_reduce
 from torch import Tensor
 
-from ..packing import PackedBatch, Packing
-from .base import Outputs
+from ..packing import Outputs, PackedBatch, Packing
 from .fitted import FittedBranch, TrainingShare
 from .pseudo_labels import soft_pseudo_labels
 
@@ -130,7 +129,7 @@ class PrototypeBranch(FittedBranch):
         packing, teacher, video = batch.packing, outputs['evidence'], outputs['video']
         present = video >= video.amax(dim=1, keepdim=True).clamp(max=0.5)
         rest = 1 - soft_pseudo_labels(teacher, present, packing).amax(dim=1)
-        response = batch.linear(self.filters)
+        response = batch.features @ self.filters.T
         prior = self.filters @ self.background
         response = response - self._baseline(response, rest, prior, packing)[packing.video]
         return dict(evidence=teacher.lerp(response.clamp(0, 1.5), self.weight))

@@ -10,8 +10,7 @@ from torch import Tensor
 
 from ...temporal import runs
 from ...temporal.smoothing import smooth
-from ..packing import PackedBatch
-from .base import Outputs
+from ..packing import Outputs, PackedBatch
 from .fitted import FittedBranch, TrainingShare
 
 #: The smoothings, in snippets, under which lengths are measured.

@@ -8,8 +8,7 @@ from mmaction.registry import MODELS
 from mmengine.dist import all_reduce
 from torch import Tensor
 
-from ..packing import PackedBatch
-from .base import Outputs
+from ..packing import Outputs, PackedBatch
 from .fitted import FittedBranch, TrainingShare
 
 #: Bounds the fit's memory: beyond this many numbers in all descriptors, videos are left out.

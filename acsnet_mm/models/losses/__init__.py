@@ -1,6 +1,6 @@
 from .attention import ForegroundConsistencyLoss, GuidanceLoss, NoActionLoss
 from .base import VideoLoss
-from .classification import ActionContextLoss, BackgroundLoss, ForegroundLoss
+from .classification import ActionContextLoss, BackgroundLoss, ForegroundLoss, MultiLabelLoss
 
 __all__ = [
     'ActionContextLoss',
@@ -8,6 +8,7 @@ __all__ = [
     'ForegroundConsistencyLoss',
     'ForegroundLoss',
     'GuidanceLoss',
+    'MultiLabelLoss',
     'NoActionLoss',
     'VideoLoss',
 ]

@@ -5,8 +5,7 @@ import torch.nn.functional as F
 from mmaction.registry import MODELS
 from torch import Tensor
 
-from ..branches import Outputs
-from ..packing import PackedBatch, Packing
+from ..packing import Outputs, PackedBatch, Packing
 from .base import VideoLoss, safe_log
 
 
@@ -28,9 +27,13 @@ def balanced_logistic_loss(
 class GuidanceLoss(VideoLoss):
     """Action is what both streams see; context is what only RGB sees (Eq. 20-25).
 
+    With more than two streams, the first stands for RGB, and the highest of the others for flow.
+
     Args:
         high, low: The thresholds on each stream's action attention.
     """
+
+    min_streams = 2
 
     def __init__(self, high: float = 0.7, low: float = 0.3, **kwargs: float) -> None:
         super().__init__(**kwargs)
@@ -38,7 +41,7 @@ class GuidanceLoss(VideoLoss):
         self.low = low
 
     def per_video(self, outputs: Outputs, batch: PackedBatch) -> Tensor:
-        rgb, flow = outputs['stream_attention'][..., 1].unbind(dim=1)
+        rgb, flow = outputs['stream_action'][:, 0], outputs['stream_action'][:, 1:].amax(dim=1)
         action = (rgb > self.high) & (flow > self.high)  # Eq. 20
         neither = (rgb < self.low) & (flow < self.low)  # Eq. 21
         context = (rgb > self.high) & (flow < self.low)  # Eq. 22

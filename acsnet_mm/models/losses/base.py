@@ -1,9 +1,8 @@
-"""What every loss of the localizer does."""
+"""What every loss of a localizer does."""
 
 from torch import Tensor, nn
 
-from ..branches import Outputs
-from ..packing import PackedBatch
+from ..packing import Outputs, PackedBatch
 
 
 def safe_log(probability: Tensor) -> Tensor:
@@ -19,11 +18,13 @@ class VideoLoss(nn.Module):
         start: The share of the training schedule before which the loss is 0.
 
     Attributes:
-        fb_only: Whether it reads the FB branch alone. While only such losses are active, the
-            other branches are not run.
+        fb_only: Whether it reads ACSNet's FB branch alone. While only such losses are active,
+            the other branches are not run.
+        min_streams: ACSNet leaves the loss out if the features have fewer streams.
     """
 
     fb_only = False
+    min_streams = 1
 
     def __init__(self, loss_weight: float = 1.0, start: float = 0.0) -> None:
         super().__init__()
@@ -41,5 +42,6 @@ class VideoLoss(nn.Module):
     def forward(self, outputs: Outputs, batch: PackedBatch) -> Tensor:
         """The weighted mean loss."""
         if not self.is_active(batch):
-            return batch.streams[0].new_zeros(())
+            # A step in which no loss is active must still be able to call backward.
+            return batch.streams[0].new_zeros((), requires_grad=True)
         return self.loss_weight * self.per_video(outputs, batch).mean()

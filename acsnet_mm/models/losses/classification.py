@@ -1,11 +1,11 @@
-"""The video-level cross-entropies of both branches."""
+"""The video-level cross-entropies."""
 
 import torch
+import torch.nn.functional as F
 from mmaction.registry import MODELS
 from torch import Tensor
 
-from ..branches import Outputs
-from ..packing import PackedBatch
+from ..packing import Outputs, PackedBatch
 from .base import VideoLoss
 
 
@@ -54,3 +54,12 @@ class ActionContextLoss(VideoLoss):
         predicted = outputs['ac_logits'].log_softmax(dim=2)
         loss = -(extend_labels(batch.targets) * predicted).sum(dim=(1, 2))
         return loss * (batch.packing.sum(outputs['selected'].float()) > 0)
+
+
+@MODELS.register_module()
+class MultiLabelLoss(VideoLoss):
+    """Binary cross-entropy of the (B, N) output ``video_logits``, summed over the classes."""
+
+    def per_video(self, outputs: Outputs, batch: PackedBatch) -> Tensor:
+        logits = outputs['video_logits']
+        return F.binary_cross_entropy_with_logits(logits, batch.present, reduction='none').sum(1)

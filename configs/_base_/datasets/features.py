@@ -1,4 +1,4 @@
-# Any data root. The data sets take these two where their own are None.
+# Any data root. ACSNetRunner passes these two on to the data sets.
 data_root = None
 time_grid = dict()  # fps, stride and window, or segments; for a gt.json that records none
 
@@ -10,7 +10,7 @@ train_dataloader = dict(
     dataset=dict(
         type='FeatureDataset',
         data_root=None,
-        time_grid=None,
+        time_grid=dict(),
         pipeline=[dict(type='SampleSnippets', max_snippets=96), dict(type='PackSnippetInputs')],
     ),
 )
@@ -22,7 +22,8 @@ test_dataloader = dict(
     dataset=dict(
         type='FeatureDataset',
         data_root=None,
-        time_grid=None,
+        time_grid=dict(),
+        train_subset=None,
         test_mode=True,
         pipeline=[dict(type='PackSnippetInputs', meta_keys=['video', 'time_grid'])],
     ),

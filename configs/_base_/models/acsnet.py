@@ -4,7 +4,8 @@ model = dict(
     type='ACSNet',
     num_classes=None,
     in_channels=None,
-    alpha=0.5,
+    streams=None,
+    alpha=None,  # the share of RGB; None gives all streams the same
     fb_branch=dict(type='ForegroundBackgroundBranch', warmup=0.1),
     ac_branch=dict(type='ActionContextBranch', hidden_channels=32, kernel_size=3),
     losses=dict(

@@ -10,4 +10,3 @@ model = dict(
     ),
     losses=dict(no_action=dict(loss_weight=3.0)),
 )
-custom_hooks = [dict(type='SelfTrainingHook')]

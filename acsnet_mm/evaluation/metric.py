@@ -1,6 +1,5 @@
 """The metric: it decodes each video where it was predicted, and scores the detections."""
 
-import logging
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -8,24 +7,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from mmaction.registry import METRICS
+from mmaction.registry import METRICS, TASK_UTILS
 from mmengine.evaluator import BaseMetric
-from mmengine.logging import print_log
+from mmengine.logging import MMLogger
 
 from .. import evaluation
-from ..decoding import Decoder
+from ..decoding import DEFAULT_DECODER, Decoder
 from ..errors import InputError
-from ..evaluation.class_scores import CLASS_SCORES, ClassScores
-from ..formats import write_detections
+from ..formats import read_ambiguous, write_detections
 from ..formats.text import located
-from ..formats.thumos import read_ambiguous
 from ..structures import Detections, SnippetScores, TimeGrid, Video
-from .decoders import build_decoder
-from .results import DecodedResult, VideoResult, proposal_results
+from .class_scores import CLASS_SCORES, ClassScores
+from .metric_inputs import DecodedResult, VideoResult, proposal_results
 
 PROPOSALS = 'proposals.json'
-#: What the metric may write beside its ``out_file``.
-SIDE_FILES = (CLASS_SCORES, PROPOSALS)
 
 
 @METRICS.register_module()
@@ -37,20 +32,21 @@ class LocalizationMetric(BaseMetric):
     frame AUC. Unlabelled proposals, such as BMN's, get AR@AN, and mAP given ``class_scores``.
 
     Args:
-        decoder: The decoder's config; the paper's variant #4 by default.
+        decoder: The decoder's config; by default ``AdaptiveDecoder``, which suits any model.
         iou: The thresholds of mAP, as a list or as ``start:step:stop``.
         protocol: ``activitynet``, ``thumos14`` or ``wtalc``.
         ambiguous: THUMOS14's file of Ambiguous segments, which the last two need.
         frame_auc: Also report frame AUC, pooled and within the videos that contain an action.
         class_scores: Video-level scores that label proposals: a JSON file, or the work folder
-            in which ACSNet was tested.
+            in which a weakly supervised localizer was tested.
         top_classes: How many of its video's best classes each proposal is given.
         out_file: Where to write the detections; a test run sets it to its work folder. Beside
-            it go ACSNet's ``class_scores.json``, or another localizer's ``proposals.json``.
+            it go ``class_scores.json`` or ``proposals.json``.
 
     Attributes:
         summary: On rank 0, every figure of the last evaluation as plain data.
         report: The same as text.
+        supervision: What the model was trained on, in words; a hook sets it.
     """
 
     default_prefix = 'localization'
@@ -73,10 +69,12 @@ class LocalizationMetric(BaseMetric):
             raise InputError(f'top_classes must be a whole number from 1 up, not {top_classes!r}')
         if ambiguous:
             read_ambiguous(ambiguous)  # a faulty file is named before the long work
-        self.decoder = build_decoder(decoder)
+        if not isinstance(decoder, Decoder):
+            decoder = TASK_UTILS.build({'type': DEFAULT_DECODER, **(decoder or {})})
+        self.decoder: Any = decoder
         self.iou = evaluation.parse_iou(iou)
         self.protocol = protocol
-        self.ambiguous = ambiguous
+        self.ambiguous = str(Path(ambiguous).expanduser().absolute()) if ambiguous else None
         self.frame_auc = frame_auc
         self.class_scores = class_scores
         self._class_scores = evaluation.read_class_scores(class_scores) if class_scores else None
@@ -84,6 +82,7 @@ class LocalizationMetric(BaseMetric):
         self.out_file = out_file
         self.summary: dict[str, Any] = {}
         self.report = ''
+        self.supervision: str | None = None
 
     def process(self, data_batch: Any, data_samples: Sequence[Any]) -> None:
         if all(isinstance(s, dict) and 'snippet_scores' in s for s in data_samples):
@@ -105,28 +104,27 @@ class LocalizationMetric(BaseMetric):
             scores.classes,
             scores.video.copy(),
             frames,
-            float((scores.action > 0.5).mean()),
         )
 
     def compute_metrics(self, results: list[VideoResult]) -> dict[str, float]:
         meta = self.dataset_meta or {}
         self.summary = dict(subset=meta.get('subset'), simulated=bool(meta.get('simulated')))
+        self.summary.update(supervision=self.supervision, ambiguous=self.ambiguous)
         timed = [result.video for result in results if result.video.events is not None]
         timed = timed if any(video.events for video in timed) else []
         found = {result.video.name: result.ranked for result in results}
-        lines = ['Simulated data.'] * self.summary['simulated']
+        lines = ['Simulated data.'] if self.summary['simulated'] else []
         if not timed:
             lines.append('No held-out video has segment times, so there is no mAP.')
         if decoded := [result for result in results if isinstance(result, DecodedResult)]:
             lines += self._score_detections(timed, found, decoded[0].classes)
             lines += self._score_events(timed, decoded) + self._score_videos(decoded)
-            self._warn_of_collapse(decoded)
         elif any(any(events.labels) for events in found.values()):
             lines += self._score_detections(timed, found, meta.get('classes') or ())
         else:
             lines += self._score_proposals(timed, found)
         self.report = '\n'.join(lines)
-        print_log(f'Results:\n{self.report}', 'current')
+        MMLogger.get_current_instance().info(f'Results:\n{self.report}')
 
         figures = {
             k: v for k, v in self.summary.items() if isinstance(v, float) and math.isfinite(v)
@@ -149,7 +147,8 @@ class LocalizationMetric(BaseMetric):
             videos = evaluation.with_ambiguous(videos, self.ambiguous)
         found = {video.name: found[video.name] for video in videos}
         scored = evaluation.evaluate(videos, found, self.iou, self.protocol, classes=classes)
-        scored = replace(scored, subset=self.summary['subset'], simulated=self.summary['simulated'])
+        known = {key: self.summary[key] for key in ('subset', 'simulated', 'supervision')}
+        scored = replace(scored, missing=(self.dataset_meta or {}).get('missing') or [], **known)
         self.summary.update(scored.to_dict())
         return [scored.table()]
 
@@ -207,21 +206,7 @@ class LocalizationMetric(BaseMetric):
             evaluation.write_class_scores(Path(self.out_file).with_name(CLASS_SCORES), scores)
         if not any(result.video.labels for result in results):
             return []
-        accuracy = evaluation.video_accuracy([result.video for result in results], scores)
+        clean = {result.video.name: result.clean for result in results}
+        accuracy = evaluation.video_accuracy([r.video for r in results], scores, events=clean)
         self.summary.update(video_top1=accuracy.top1, video_mAP=accuracy.mAP)
-        return [
-            f'Video-level classification of {accuracy.num_videos:,} videos: top-1 accuracy '
-            f'{accuracy.top1:.1%}, mAP {accuracy.mAP:.1%}'
-        ]
-
-    @staticmethod
-    def _warn_of_collapse(results: list[DecodedResult]) -> None:
-        shares = {result.action_share for result in results}
-        if shares in ({0.0}, {1.0}):
-            print_log(
-                f'The model has collapsed: its action attention selects {shares.pop():.0%} of the '
-                'snippets. Likely cause: too short a training, too high a learning rate, or '
-                'features unlike those that it was trained on.',
-                'current',
-                logging.WARNING,
-            )
+        return [accuracy.sentence()]

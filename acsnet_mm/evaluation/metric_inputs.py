@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..evaluation import FrameCounts
 from ..structures import Events, Video
+from .frames import FrameCounts
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,6 @@ class DecodedResult(VideoResult):
     classes: Sequence[str]
     class_scores: np.ndarray
     frames: FrameCounts | None
-    action_share: float
 
 
 def _events(items: Sequence[dict]) -> Events:
@@ -46,7 +45,9 @@ def _video(meta: dict[str, Any]) -> Video:
         raise InputError("add 'video_name' and 'annotations' to the test pipeline's meta_keys")
     events = _events(meta['annotations'])
     labels = tuple(sorted(set(events.labels)))
-    return Video(meta['video_name'], '', labels, events, meta.get('duration_second'))
+    return Video(
+        meta['video_name'], '', labels, events, meta.get('duration_second'), benchmark=True
+    )
 
 
 def proposal_results(samples: Sequence[Any], predictions: Sequence[Any]) -> list[VideoResult]:

@@ -7,10 +7,9 @@ from mmaction.registry import MODELS, TASK_UTILS
 from mmengine.registry import DefaultScope, Registry
 
 from ..decoding import Decoder
-from ..engine.checkpoints import read_checkpoint, warn_if_unfinished
 from ..errors import InputError
-from ..metrics import build_decoder
-from ..models import ACSNet, Branch
+from ..models import Branch, WeakLocalizer
+from .checkpoints import read_checkpoint, warn_if_unfinished
 
 _TRAINING_ONLY = ('losses', 'data_preprocessor', 'init_cfg', '_scope_')
 
@@ -28,21 +27,29 @@ def _vetted(value: Any, registry: Registry, bases: tuple[type, ...]) -> Any:
         kind = registry.module_dict.get(str(value['type']))
         if not (isinstance(kind, type) and issubclass(kind, bases)):
             raise InputError(
-                f'it needs {value["type"]!r}, which is no registered part of ACSNet. If that is '
-                'your own class, import its module first, or name it with --custom-imports'
+                f'it needs {value["type"]!r}, which is no registered part of a localizer. If that '
+                'is your own class, import its module first, or name it with --custom-imports'
             )
     return {k: _vetted(v, registry, bases) for k, v in value.items() if k not in _TRAINING_ONLY}
 
 
+def saved_configs(settings: dict[str, Any]) -> tuple[dict, dict]:
+    """The configs of the model and of the decoder in a checkpoint's settings, safe to build."""
+    return (
+        _vetted(settings['model'], MODELS, (WeakLocalizer, Branch)),
+        _vetted(settings['decoder'], TASK_UTILS, (Decoder,)),
+    )
+
+
 @DefaultScope.overwrite_default_scope('mmaction')  # another OpenMMLab library's may be active
-def restore(checkpoint: str | Path) -> tuple[ACSNet, Decoder, dict[str, Any]]:
+def restore(checkpoint: str | Path) -> tuple[WeakLocalizer, Decoder, dict[str, Any]]:
     """The model, the decoder and the inference settings of a checkpoint or a work folder."""
     weights, settings = read_checkpoint(checkpoint)
     try:
-        model = MODELS.build({**_vetted(settings['model'], MODELS, (ACSNet, Branch)), 'losses': {}})
+        model_cfg, decoder_cfg = saved_configs(settings)
+        model, decoder = MODELS.build(model_cfg), TASK_UTILS.build(decoder_cfg)
         model.load_state_dict({k: v for k, v in weights.items() if not k.startswith('losses.')})
         model.classes = list(settings['classes'])
-        decoder = build_decoder(_vetted(settings['decoder'], TASK_UTILS, (Decoder,)))
     except (InputError, KeyError, TypeError, RuntimeError) as error:
         raise InputError(f'{checkpoint}: cannot rebuild its model: {error}') from error
     warn_if_unfinished(model, checkpoint)

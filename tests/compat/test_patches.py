@@ -1,7 +1,8 @@
-"""A failure that says "upstream is cured" means that the cure can be deleted."""
+"""A failure that says "upstream is fixed" means that the patch can be deleted."""
 
 import importlib.metadata
 import inspect
+import subprocess
 import sys
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from tests.compat import probes
 
 @pytest.mark.parametrize('probe', probes.DEFECTS)
 def test_each_defect_shows_without_the_plugin_and_not_with_it(probe, stock, tmp_path):
-    assert stock.seen[probe.__name__], 'upstream is cured'
+    assert stock.seen[probe.__name__], 'upstream is fixed'
     assert not probe(tmp_path)
 
 
@@ -27,8 +28,8 @@ def test_the_plugin_changes_no_other_result(stock, tmp_path):
 def test_drn_is_missing_and_says_so():
     from mmaction.models import localizers
 
-    assert 'from .drn' in inspect.getsource(localizers), 'upstream is cured'
-    assert not Path(localizers.__file__).with_name('drn').exists(), 'upstream is cured'
+    assert 'from .drn' in inspect.getsource(localizers), 'upstream is fixed'
+    assert not Path(localizers.__file__).with_name('drn').exists(), 'upstream is fixed'
     with pytest.raises(ImportError, match='install it from source'):
         localizers.DRN()
 
@@ -36,7 +37,7 @@ def test_drn_is_missing_and_says_so():
 def test_vindlu_is_skipped(stock):
     if 'vindlu' not in stock.seen:
         pytest.skip('needs transformers 5')
-    assert stock.seen['vindlu'], 'upstream is cured'
+    assert stock.seen['vindlu'], 'upstream is fixed'
     assert 'mmaction.models' in sys.modules
     assert 'mmaction.models.multimodal.vindlu' not in sys.modules
 
@@ -44,11 +45,11 @@ def test_vindlu_is_skipped(stock):
 def test_mmcv_lite_warns_of_an_unused_operator(stock):
     if not any(importlib.metadata.distributions(name='mmcv-lite')):
         pytest.skip('needs mmcv-lite')
-    assert stock.seen['warning'], 'upstream is cured'
+    assert stock.seen['warning'], 'upstream is fixed'
 
 
 def test_a_missing_libgl_is_explained(monkeypatch):
-    assert 'opencv-contrib-python' in importlib.metadata.requires('mmaction2'), 'upstream is cured'
+    assert 'opencv-contrib-python' in importlib.metadata.requires('mmaction2'), 'upstream is fixed'
     monkeypatch.setitem(sys.modules, 'cv2', None)
     with pytest.raises(InputError, match='opencv-python-headless'):
         imports.explain_missing_libgl()
@@ -75,3 +76,12 @@ def test_tcanet_gives_what_upstream_would_with_a_copy_of_the_scores(monkeypatch)
     exec('if True:\n' + source.replace(view, view[:-1] + '.clone()\n'), scope)
     monkeypatch.setattr(tcanet.TCANet, 'predict', scope['predict'])
     assert cured == probes.predict('TCANet', ['v_a'])
+
+
+def test_a_patch_that_changes_a_result_waits_until_its_class_is_used():
+    script = (
+        'import acsnet_mm.plugin; from mmaction.models import BMN; from tests.compat import probes;'
+        'stock = BMN.predict; assert not hasattr(stock, "__wrapped__");'
+        'probes.build("BMN"); assert BMN.predict.__wrapped__ is stock'
+    )
+    subprocess.run([sys.executable, '-c', script], check=True, cwd=Path(__file__).parents[2])

@@ -1,4 +1,4 @@
-"""Cures for ``ANetMetric``."""
+"""Patches for ``ANetMetric``."""
 
 from collections.abc import Sequence
 from functools import wraps
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 
-def restore_trapz() -> None:
+def restore_trapz(metric: Any) -> None:
     """AR@AN calls ``np.trapz``, which NumPy 2.4 removed. Only that module gets it back."""
     from mmaction.evaluation.functional import accuracy
 
@@ -19,11 +19,9 @@ def restore_trapz() -> None:
         accuracy.np = NumPy()
 
 
-def gather_ground_truth() -> None:
+def gather_ground_truth(metric: Any) -> None:
     """Each rank keeps its videos' ground truth to itself, so rank 0 scores only its own share."""
-    from mmaction.evaluation import ANetMetric
-
-    upstream_process, upstream_compute = ANetMetric.process, ANetMetric.compute_ARAN
+    upstream_process, upstream_compute = metric.process, metric.compute_ARAN
 
     @wraps(upstream_process)
     def process(self: Any, data_batch: dict, predictions: Sequence) -> None:
@@ -38,14 +36,12 @@ def gather_ground_truth() -> None:
         self.ground_truth = {r['video_name'][2:]: r['ground_truth'] for r in results}
         return upstream_compute(self, results)
 
-    ANetMetric.process, ANetMetric.compute_ARAN = process, compute
+    metric.process, metric.compute_ARAN = process, compute
 
 
-def keep_video_names() -> None:
+def keep_video_names(metric: Any) -> None:
     """Two letters are cut off every name, ``v_`` or not, so ``a1_x`` and ``b2_x`` become one."""
-    from mmaction.evaluation import ANetMetric
-
-    upstream = ANetMetric.process
+    upstream = metric.process
 
     def prefixed(name: str) -> str:
         return 'v_' + name.removeprefix('v_')
@@ -61,4 +57,4 @@ def keep_video_names() -> None:
             data_batch = dict(data_batch, data_samples=samples)
         upstream(self, data_batch, predictions)
 
-    ANetMetric.process = process
+    metric.process = process

@@ -1,8 +1,9 @@
 import pytest
 from mmaction.structures import ActionDataSample
 
+from acsnet_mm import plugin  # noqa: F401
 from acsnet_mm.errors import InputError
-from acsnet_mm.metrics import LocalizationMetric
+from acsnet_mm.evaluation.metric import LocalizationMetric
 
 TRUTH = [dict(label='dive', segment=[0, 10]), dict(label='jump', segment=[20, 30])]
 

@@ -1,0 +1,118 @@
+"""Finding a config's typos, and its settings that would do nothing, before any work starts."""
+
+import difflib
+import inspect
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from mmaction import registry
+from mmengine import Config, Registry
+from mmengine.runner import Runner
+
+from ..errors import InputError
+from .completion import is_weak_localizer
+
+#: Read at a config's top level, besides the arguments of MMEngine's runner.
+_TOP_LEVEL = (
+    'activation_checkpointing',
+    'compile',
+    'custom_imports',
+    'data_root',
+    'efficient_conv_bn_eval',
+    'find_unused_parameters',
+    'model_wrapper_cfg',
+    'runner_type',
+    'sync_bn',
+    'time_grid',
+)
+
+
+def _suggestion(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, list(known), n=1)
+    return f'. Did you mean {close[0]}?' if close else ''
+
+
+def _dotted(settings: Any, path: str = '') -> Iterator[tuple[str, Any]]:
+    """Every nested setting, under its dotted path."""
+    items = enumerate(settings) if isinstance(settings, list) else settings.items()
+    for key, value in items:
+        yield f'{path}{key}', value
+        if isinstance(value, dict | list):
+            yield from _dotted(value, f'{path}{key}.')
+
+
+def check_options(cfg: Config, options: Iterable[str]) -> None:
+    """Refuse an override that nothing would read, such as a nested setting without its path."""
+    known = [*cfg, *inspect.signature(Runner).parameters, *_TOP_LEVEL]
+    for key in options:
+        if (first := key.split('.')[0]) not in known:
+            meant = [path for path, _ in _dotted(dict(cfg)) if path.endswith(f'.{key}')]
+            hint = f'. Did you mean {" or ".join(meant)}?' if meant else _suggestion(first, known)
+            raise InputError(f'the config has no setting {key}{hint}')
+
+
+def _arguments(kind: type) -> set[str] | None:
+    """The names that a class takes, or None if it takes any."""
+    names: set[str] = set()
+    for owner in kind.__mro__[:-1]:
+        if '__init__' in vars(owner):
+            parameters = inspect.signature(vars(owner)['__init__']).parameters.values()
+            names |= {parameter.name for parameter in parameters}
+            if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
+                return names
+            if not kind.__module__.startswith('acsnet_mm'):  # it may use the rest itself
+                return None
+    return None
+
+
+def _check_part(path: str, part: Any, where: Registry) -> None:
+    if not isinstance(part, dict) or not isinstance(name := part.get('type'), str):
+        return
+    kind = where.get(name)
+    if kind is None:
+        hint = _suggestion(name, where.module_dict) or '. Is its module in custom_imports?'
+        raise InputError(f'{path}: {name} is not in the registry of {where.name}{hint}')
+    known = _arguments(kind) if isinstance(kind, type) else None
+    for key in part.keys() - {'type', 'priority', '_scope_'}:
+        if known is not None and key not in known:
+            raise InputError(f'{path}: {name} has no setting {key!r}{_suggestion(key, known)}')
+
+
+def _registry_of(path: str, nested_model: bool) -> Registry | None:
+    """The registry that builds the part at a dotted path, where that is certain."""
+    match path.split('.'):
+        case ['model']:
+            return registry.MODELS
+        case ['model', part, *_] if nested_model and part not in ('init_cfg', 'data_preprocessor'):
+            return registry.MODELS
+        case ['train_cfg' | 'val_cfg' | 'test_cfg']:
+            return registry.LOOPS
+        case ['val_evaluator' | 'test_evaluator', *rest]:
+            return registry.TASK_UTILS if 'decoder' in rest else registry.METRICS
+        case [_, 'dataset']:
+            return registry.DATASETS
+        case [_, 'dataset', 'pipeline', _]:
+            return registry.TRANSFORMS
+        case ['default_hooks' | 'custom_hooks', _]:
+            return registry.HOOKS
+        case ['optim_wrapper', 'optimizer']:
+            return registry.OPTIMIZERS
+    return None
+
+
+def check_parts(cfg: Config) -> None:
+    """Refuse a type that is not registered, and a setting that its type does not take."""
+    nested_model = is_weak_localizer(cfg)
+    for path, part in _dotted(dict(cfg)):
+        if (where := _registry_of(path, nested_model)) is not None:
+            _check_part(path, part, where)
+
+
+def check_validation(cfg: Config) -> None:
+    """Refuse a validation schedule that has no validation to run."""
+    asked = [key for key in ('val_interval', 'val_begin') if key in (cfg.get('train_cfg') or {})]
+    if asked and cfg.get('val_cfg') is None:
+        raise InputError(
+            f'train_cfg.{asked[0]} has no effect without val_dataloader, val_evaluator and '
+            'val_cfg. docs/training.md shows how to add them'
+        )
