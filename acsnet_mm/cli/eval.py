@@ -26,8 +26,8 @@ from ..evaluation.protocols import WTALC_SNIPPET
 from ..formats import subset_role
 from ..formats.ground_truth import AnnotationFile
 from ..formats.json_files import dumps, read_json
-from ..formats.outputs import is_own_output
-from .files import add_sheet_arguments, input_file, sheet_options
+from ..formats.outputs import check_outputs, is_own_output
+from .files import add_sheet_arguments, ending_in, input_file, sheet_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,6 +61,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help='add a 95%% interval, from drawing the videos N times (1000 if N is left out)',
     )
     add('--seed', type=int, default=0, help='of the bootstrap (default: %(default)s)')
+    add('--errors', action='store_true', help='show what kinds of errors the detections make')
+    add('--figure', metavar='FILE', type=ending_in('.png', '.svg', '.pdf'), help='draw the errors')
     add('--json', action='store_true', help='print JSON, with scores as fractions')
     add_sheet_arguments(parser)
 
@@ -90,6 +92,7 @@ def _default_to_run(args: argparse.Namespace, summary: dict[str, Any], gt: Annot
 
 
 def run(args: argparse.Namespace) -> None:
+    check_outputs([args.figure] if args.figure else [])
     gt = AnnotationFile(args.gt, sheet_options(args))
     summary = _run_summary(args.detections)
     _default_to_run(args, summary, gt)
@@ -110,8 +113,14 @@ def run(args: argparse.Namespace) -> None:
         snippet=WTALC_SNIPPET if args.snippet is None else args.snippet,
         bootstrap=args.bootstrap,
         seed=args.seed,
+        errors=bool(args.errors or args.figure),
     )
     result = replace(result, supervision=summary.get('supervision'))
+    if args.figure and result.errors:
+        from ..report.errors_figure import save_errors
+
+        note = 'Simulated data. ' if result.simulated else ''
+        save_errors(args.figure, result.errors, note + result.title())
     if args.json:
         for note in result.notes():
             logging.getLogger('acsnet_mm').warning(note)
@@ -120,3 +129,5 @@ def run(args: argparse.Namespace) -> None:
     if result.simulated:
         print('Simulated data.')
     print(result.table(args.per_class))
+    if args.errors and result.errors:
+        print(f'\n{result.errors.table()}')

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from ..formats import SheetOptions, write_detections
@@ -14,6 +15,17 @@ def input_file(path: str, *names: str) -> Path:
     if not given.is_dir():
         return given
     return next((given / name for name in names if (given / name).exists()), given / names[-1])
+
+
+def ending_in(*suffixes: str) -> Callable[[str], Path]:
+    """An argparse type for the name of a file to write."""
+
+    def path(text: str) -> Path:
+        if Path(text).suffix.lower() not in suffixes:
+            raise argparse.ArgumentTypeError(f'{text} must end in {" or ".join(suffixes)}')
+        return Path(text).expanduser()
+
+    return path
 
 
 def save(out: Path, found: Detections, **extras: bool) -> None:

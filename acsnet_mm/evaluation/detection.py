@@ -15,6 +15,7 @@ from ..formats.text import located
 from ..structures import Detections, Video
 from ..temporal.grid_check import check_seconds
 from . import protocols
+from .diagnosis import diagnose
 from .instances import Aligned, Instances, align
 from .precision import bootstrap_map, class_ap
 from .result import Evaluation
@@ -48,6 +49,7 @@ def evaluate(
     snippet: float = protocols.WTALC_SNIPPET,
     bootstrap: int = 0,
     seed: int = 0,
+    errors: bool = False,
 ) -> Evaluation:
     """Score detections against these videos' ground truth.
 
@@ -61,6 +63,7 @@ def evaluate(
         require_ambiguous: Refuse ``thumos14`` and ``wtalc`` if no video has Ambiguous segments.
         snippet: The seconds to which ``wtalc`` rounds.
         bootstrap: Draw the videos this many times, with ``seed``, for a 95% interval.
+        errors: Also find out what kinds of errors the detections make.
 
     Raises:
         InputError: If there are detections, but none has a known video or none a known label.
@@ -94,12 +97,12 @@ def evaluate(
 
     interval = None
     if bootstrap:
-        samples = bootstrap_map(verdicts, truth, len(videos), bootstrap, seed)
+        samples = bootstrap_map(verdicts, len(videos), bootstrap, seed)
         interval = np.quantile(np.c_[samples, samples.mean(1)], [0.025, 0.975], axis=0).T
     return Evaluation(
         protocol,
         thresholds,
-        {aligned.classes[c]: np.array(ap) for c, ap in class_ap(verdicts, truth).items()},
+        {aligned.classes[c]: np.array(ap) for c, ap in class_ap(verdicts).items()},
         num_videos=len(videos),
         num_detections=len(found),
         num_ambiguous=0 if protocol == 'activitynet' else len(ambiguous),
@@ -107,6 +110,7 @@ def evaluate(
         unknown_labels=aligned.unknown_labels,
         reversed_segments=int((found.segments[:, 1] < found.segments[:, 0]).sum()),
         interval=interval,
+        errors=diagnose(verdicts, thresholds, aligned) if errors else None,
         instances=dict(zip(aligned.classes, np.bincount(truth.label).tolist(), strict=True)),
         num_points=0 if truth.points is None else int(truth.points.sum()),
         snippet=snippet if protocol == 'wtalc' else None,

@@ -41,19 +41,22 @@ def _is_first(values: np.ndarray) -> np.ndarray:
     return first[values] == places
 
 
-def take_in_order(found: np.ndarray, truth: np.ndarray) -> list[int]:
+def take_in_order(found: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """Go through (P,) pairs of indices, taking each whose two members are still free.
 
     Returns:
-        The detections that were taken.
+        The places of the pairs that were taken.
     """
     # A pair that is the first of both its members is sure to be taken. That settles most.
     sure = _is_first(found) & _is_first(truth)
     rest = ~np.isin(found, found[sure], kind='table') & ~np.isin(truth, truth[sure], kind='table')
+    taken = sure.copy()
     found_taken: set[int] = set()
     truth_taken: set[int] = set()
-    for i, j in zip(found[rest].tolist(), truth[rest].tolist(), strict=True):
+    places = np.flatnonzero(rest).tolist()
+    for place, i, j in zip(places, found[rest].tolist(), truth[rest].tolist(), strict=True):
         if j not in truth_taken and i not in found_taken:
             found_taken.add(i)
             truth_taken.add(j)
-    return [*found[sure].tolist(), *found_taken]
+            taken[place] = True
+    return np.flatnonzero(taken)

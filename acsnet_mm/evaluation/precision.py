@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from .instances import Instances
 from .protocols import Verdicts
 
 
@@ -15,34 +14,30 @@ def average_precision(hit: np.ndarray, positives: int, interpolated: bool) -> fl
     return float(precision.sum() / positives)
 
 
-def class_ap(
-    verdicts: Verdicts, truth: Instances, copies: np.ndarray | None = None
-) -> dict[int, list[float]]:
+def class_ap(verdicts: Verdicts, copies: np.ndarray | None = None) -> dict[int, list[float]]:
     """The AP at each threshold, by the index of each class that has an instance.
 
     Args:
         copies: (V,) how many times each video counts; once if None.
     """
-    rows, labels = np.arange(len(verdicts.found)), truth.label
+    rows, labels = np.arange(len(verdicts.found)), verdicts.truth.label
     if copies is not None:
         rows = np.repeat(rows, copies[verdicts.found.video])
-        labels = np.repeat(labels, copies[truth.video])
+        labels = np.repeat(labels, copies[verdicts.truth.video])
     positives = np.bincount(labels)
     bounds = np.searchsorted(verdicts.found.label[rows], np.arange(len(positives) + 1))
     ap = {}
     for label in np.flatnonzero(positives).tolist():
         own = rows[bounds[label] : bounds[label + 1]]
-        counted = ~verdicts.excused[own]
+        hits, excused = verdicts.hit.take(own, axis=1), verdicts.excused[:, own]
         ap[label] = [
-            average_precision(hit[hit | counted], positives[label], verdicts.interpolated)
-            for hit in verdicts.hit.take(own, axis=1)
+            average_precision(hit[hit | ~ignored], positives[label], verdicts.interpolated)
+            for hit, ignored in zip(hits, excused, strict=True)
         ]
     return ap
 
 
-def bootstrap_map(
-    verdicts: Verdicts, truth: Instances, videos: int, samples: int, seed: int
-) -> np.ndarray:
+def bootstrap_map(verdicts: Verdicts, videos: int, samples: int, seed: int) -> np.ndarray:
     """(samples, H) mAP with the videos drawn with replacement.
 
     Detections on unknown videos, which are numbered from ``videos`` on, count once in every
@@ -58,6 +53,6 @@ def bootstrap_map(
         ap: dict[int, list[float]] = {}
         while not ap:
             copies[:videos] = np.bincount(generator.integers(videos, size=videos), minlength=videos)
-            ap = class_ap(verdicts, truth, copies)
+            ap = class_ap(verdicts, copies)
         scores.append(np.mean(list(ap.values()), axis=0))
     return np.array(scores)

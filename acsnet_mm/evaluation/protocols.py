@@ -23,15 +23,21 @@ class Verdicts:
 
     Attributes:
         found: The detections, by class and then best first.
+        truth: The G instances, with their times as the protocol took them.
         hit: (H, K) true positives.
-        excused: (K,) detections that are ignored, not false positives, where they are no hit.
+        matched: (H, G) the instances that these found.
+        excused: (H, K) detections that are ignored, not false positives, where they are no hit.
+        strict: Whether IoU must exceed a threshold, not just reach it.
         interpolated: Whether AP takes the best precision at this recall or beyond.
     """
 
     found: Instances
+    truth: Instances
     hit: np.ndarray
+    matched: np.ndarray
     excused: np.ndarray
-    interpolated: bool
+    strict: bool = False
+    interpolated: bool = True
 
 
 def _by_class(found: Instances, order: np.ndarray) -> Instances:
@@ -63,18 +69,22 @@ def _preference(overlap: np.ndarray) -> np.ndarray:
     return np.where(overlap == CONTAINED, 0, -overlap)
 
 
-def _hits(count: int, i: np.ndarray, j: np.ndarray, eligible: np.ndarray) -> np.ndarray:
-    """(H, count) true positives, from pairs in order of preference and their (H, P) masks."""
-    hit = np.zeros((len(eligible), count), bool)
-    for row, mask in zip(hit, eligible, strict=True):
-        row[take_in_order(i[mask], j[mask])] = True
-    return hit
+def _match(
+    found: Instances, truth: Instances, i: np.ndarray, j: np.ndarray, eligible: np.ndarray
+) -> Verdicts:
+    """The verdicts from (P,) pairs in order of preference, and their (H, P) masks."""
+    hit = np.zeros((len(eligible), len(found)), bool)
+    matched = np.zeros((len(eligible), len(truth)), bool)
+    for level, mask in enumerate(eligible):
+        taken = np.flatnonzero(mask)[take_in_order(i[mask], j[mask])]
+        hit[level, i[taken]] = matched[level, j[taken]] = True
+    return Verdicts(found, truth, hit, matched, np.zeros_like(hit))
 
 
 def _touching(found: Instances, ambiguous: Instances) -> np.ndarray:
     """(K,) whether each detection, of whatever class, overlaps an Ambiguous segment."""
-    touches, classless = np.zeros(len(found), bool), np.zeros_like(found.label)
-    touches[overlapping_pairs(replace(found, label=classless), ambiguous, math.ulp(0))[0]] = True
+    touches = np.zeros(len(found), bool)
+    touches[overlapping_pairs(found.classless(), ambiguous, math.ulp(0))[0]] = True
     return touches
 
 
@@ -86,8 +96,7 @@ def activitynet(found: Instances, truth: Instances, thresholds: Sequence[float])
     found = _by_class(found, np.argsort(found.scores, kind='stable')[::-1])
     i, j, overlap = overlapping_pairs(found, truth, min(thresholds))
     order = np.lexsort((-j, _preference(overlap), i))
-    hit = _hits(len(found), i[order], j[order], overlap[order] >= np.c_[thresholds])
-    return Verdicts(found, hit, np.zeros(len(found), bool), True)
+    return _match(found, truth, i[order], j[order], overlap[order] >= np.c_[thresholds])
 
 
 def _iou_by_hull(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -115,8 +124,9 @@ def thumos14(
     found = _by_class(found, np.lexsort((alphabetical[found.video], -found.scores)))
     i, j, overlap = overlapping_pairs(found, truth, min(thresholds), _iou_by_hull)
     order = np.lexsort((i, -overlap, j, overlap == CONTAINED))
-    hit = _hits(len(found), i[order], j[order], overlap[order] > np.c_[thresholds])
-    return Verdicts(found, hit, _touching(found, ambiguous), False)
+    verdicts = _match(found, truth, i[order], j[order], overlap[order] > np.c_[thresholds])
+    excused = np.broadcast_to(_touching(found, ambiguous), verdicts.hit.shape)
+    return replace(verdicts, excused=excused, strict=True, interpolated=False)
 
 
 def _in_snippets(instances: Instances, snippet: float) -> Instances:

@@ -9,6 +9,7 @@ import numpy as np
 from ..errors import listing
 from ..formats.safe_text import one_line
 from ..formats.text import counted
+from .diagnosis import Diagnosis
 from .protocols import WTALC_SNIPPET
 
 
@@ -32,6 +33,7 @@ class Evaluation:
         snippet: The seconds to which ``wtalc`` rounded.
         supervision: What the model learned from, in words, if that is known.
         missing: The subset's videos that were left out: see ``formats.missing``.
+        errors: What kinds of errors the detections make, if that was asked.
     """
 
     protocol: str
@@ -51,6 +53,7 @@ class Evaluation:
     snippet: float | None = None
     supervision: str | None = None
     missing: Sequence[str] = ()
+    errors: Diagnosis | None = None
 
     @property
     def num_instances(self) -> int:
@@ -92,6 +95,8 @@ class Evaluation:
         if self.interval is not None:
             result['mAP_interval'] = self.interval[:-1].tolist()
             result['average_mAP_interval'] = self.interval[-1].tolist()
+        if self.errors:
+            result['errors'] = self.errors.to_dict()
         return result
 
     def notes(self) -> list[str]:
@@ -131,17 +136,8 @@ class Evaluation:
         scores = [f'{100 * x:.2f}' for x in [*ap, ap.mean()]]
         return one_line(name), [*scores, f'{self.instances[name]:9,}']
 
-    def table(self, per_class: bool = False) -> str:
-        """Percentages under a line that names the protocol, followed by :meth:`notes`."""
-        rows = [('mAP (%)', [*self.mAP, self.average_mAP])]
-        if self.interval is not None:
-            rows += [('95% from', list(self.interval[:, 0])), ('95% to', list(self.interval[:, 1]))]
-        cells = [('IoU', [*(f'{x:g}' for x in self.iou), 'average'])]
-        cells += [(name, [f'{100 * x:.2f}' for x in values]) for name, values in rows]
-        if per_class:
-            cells[0][1].append('instances')
-            cells[1:1] = [self._class_row(name) for name in self.per_class]
-        width = max(len(name) for name, _ in cells)
+    def title(self) -> str:
+        """What was scored, and by which protocol."""
         subset = f'{self.subset} ' if self.subset else ''
         sizes = [
             counted(len(self.per_class), 'class', 'es'),
@@ -154,5 +150,18 @@ class Evaluation:
         title = f'{self.protocol} protocol, {videos}: {", ".join(sizes)}'
         if self.supervision:
             title += f'; trained on {self.supervision}'
+        return title
+
+    def table(self, per_class: bool = False) -> str:
+        """Percentages under a line that names the protocol, followed by :meth:`notes`."""
+        rows = [('mAP (%)', [*self.mAP, self.average_mAP])]
+        if self.interval is not None:
+            rows += [('95% from', list(self.interval[:, 0])), ('95% to', list(self.interval[:, 1]))]
+        cells = [('IoU', [*(f'{x:g}' for x in self.iou), 'average'])]
+        cells += [(name, [f'{100 * x:.2f}' for x in values]) for name, values in rows]
+        if per_class:
+            cells[0][1].append('instances')
+            cells[1:1] = [self._class_row(name) for name in self.per_class]
+        width = max(len(name) for name, _ in cells)
         lines = [name.ljust(width) + ''.join(f' {x:>7}' for x in row) for name, row in cells]
-        return '\n'.join([title, *lines, *self.notes()])
+        return '\n'.join([self.title(), *lines, *self.notes()])

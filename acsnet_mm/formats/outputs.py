@@ -24,12 +24,14 @@ _END_BYTES = 1 << 16
 #: Patterns for how a file starts.
 _STARTS = (
     rb'\{\n  "generator": "acsnet_mm"',  # write_result
-    rb'\{"version":"VERSION 1\.3","external_data":\{\},("simulated":\w+,)?"results":\{\n',
+    rb'\{"version":"VERSION 1\.3","external_data":\{\},("simulated":\w+,)?"(results":\{\n|flags":)',
     rb'\{"version":"pseudo-labels","simulated":',
     rb'\{\n  "subset": [^\n]*,\n  "simulated": ',  # metrics.json of release 0.2.0
     rb'\{"runs":\[\{"subset":',  # reproduce.json of release 0.2.0
     rb'<!doctype html>.*?<meta name="generator" content="acsnet_mm',
     rb'<!doctype html>.*?<output id="score-value"></output>',  # the report of release 0.2.0
+    rb'<\?xml[^>]*>\n<!-- acsnet_mm -->\n',  # ELAN
+    rb'<!-- acsnet_mm -->\n|% acsnet_mm\n',  # Markdown and LaTeX
     rb'\x89PNG.*?Software\0acsnet_mm',
     rb'<\?xml[^>]*>\n<!DOCTYPE svg.*?<dc:title>acsnet_mm',
 )
@@ -37,15 +39,20 @@ _STARTS = (
 _ENDS = (
     rb'/Creator \(acsnet_mm',  # PDF
     rb'\xa9cmt.{16}acsnet_mm',  # an MP4's comment
+    rb'PK\x05\x06.{18}acsnet_mm$',  # a workbook's archive comment
 )
 #: Formats without a place for a mark: patterns for their first line, and for all that follows.
 _QUOTED = rb'"[^"]*(?:""[^"]*)*"'
 _RECORDS = (
     (
-        rb'video,label,start,end,score\r\n',
-        rb'%b,%b(?:,[-+.e\d]+){3}\r\n' % (_QUOTED, _QUOTED),
+        rb'video,label,start,end,score(,flags)?\r\n',
+        rb'%b,%b(?:,[-+.e\d]+){3}(?:,"[a-z;]*")?\r\n' % (_QUOTED, _QUOTED),
     ),
-    (rb'WEBVTT\n', rb'\n[\d:.]+ --> [\d:.]+\n.* \(-?\d+\.\d\d\)\n'),
+    (
+        rb'(video,label,count,total_duration,[\w,]*,flags|config,.*)\r\n',
+        rb'%b(?:,(?:%b|[-+.e\dnaif]+))+\r\n' % (_QUOTED, _QUOTED),
+    ),
+    (rb'WEBVTT\n(\nNOTE [a-z]+: .*\n)?', rb'\n[\d:.]+ --> [\d:.]+\n.* \(-?\d+\.\d\d\)\n'),
 )
 
 

@@ -92,3 +92,14 @@ def test_published_detections_score_as_with_the_official_evaluators(real_data, c
             *('--iou', ','.join(map(str, case['iou']))),
         )
         assert result['mAP'] == pytest.approx(case['mAP'], abs=case['tolerance']), case['name']
+
+
+def test_errors_as_text_json_and_figure(files, tmp_path, capsys):
+    figure = tmp_path / 'errors.svg'
+    assert main(['eval', *files, '--iou', '0.5,0.7', '--errors', '--figure', str(figure)]) == 0
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert ['background', '1.0', '66.7%', '+25.00'] in rows and 'localization' in figure.read_text()
+    kinds = scores(capsys, *files, '--iou', '0.5,0.7', '--errors')['errors']['kinds']
+    assert kinds['localization'] == {'counts': [0, 1], 'gain': [0, 0]}
+    figure.write_text('<svg/>')
+    assert main(['eval', *files, '--figure', str(figure)]) == 1 and figure.read_text() == '<svg/>'

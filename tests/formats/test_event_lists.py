@@ -1,6 +1,6 @@
 import csv
 
-from acsnet_mm.formats.event_lists import format_table, write_csv, write_webvtt
+from acsnet_mm.formats.event_lists import format_table, write_events, write_webvtt
 from acsnet_mm.formats.sheets.clock import format_time
 
 
@@ -26,7 +26,7 @@ def test_table_lists_the_best_in_time_order_without_control_codes(localization):
 
 def test_csv_cells_stay_text(localization, tmp_path):
     labels = ['=SUM(1)', '\t@x', '-1+1', 'a,"é"\nb']
-    write_csv(tmp_path / 'e.csv', [localization('+v', [(1, 2.5, x, -0.5) for x in labels])])
+    write_events(tmp_path / 'e.csv', [localization('+v', [(1, 2.5, x, -0.5) for x in labels])])
     with (tmp_path / 'e.csv').open(newline='', encoding='utf-8') as file:
         rows = list(csv.DictReader(file))
     assert rows[0] == dict(video="'+v", label="'=SUM(1)", start='1.0', end='2.5', score='-0.5')

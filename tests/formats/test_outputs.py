@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from acsnet_mm.errors import InputError
 from acsnet_mm.evaluation import write_class_scores
 from acsnet_mm.formats import write_detections
-from acsnet_mm.formats.event_lists import write_csv, write_webvtt
+from acsnet_mm.formats.event_lists import write_events, write_webvtt
 from acsnet_mm.formats.outputs import GENERATOR, check_outputs, is_own_output, write_result
 
 
@@ -21,7 +21,7 @@ def test_all_that_we_write_may_be_replaced(found, tmp_path):
     write_detections(tmp_path / 'b.json', {}, simulated=True)
     write_class_scores(tmp_path / 'scores.json', {'a': {'jump': 0.5}})
     write_result(tmp_path / 'metrics.json', {'mAP': [0.5]})
-    write_csv(tmp_path / 'a.csv', found)
+    write_events(tmp_path / 'a.csv', found)
     write_webvtt(tmp_path / 'a.vtt', found)
     for kind, key in ('png', 'Software'), ('svg', 'Creator'), ('pdf', 'Creator'):
         Figure((1, 1)).savefig(tmp_path / f'a.{kind}', metadata={key: GENERATOR})
