@@ -78,7 +78,7 @@ class Diagnosis:
         """The errors as text. Counts and gains are means over the thresholds."""
         total = sum(np.mean(kind.counts) for kind in self.kinds.values())
         lines = [
-            f'{"False positives":18}{"count":>9}{"share":>8}  mAP gained without them (means over IoU)'
+            f'{"False positives":18}{"count":>9}{"share":>8}  mAP gain if removed (means over IoU)'
         ]
         for name, kind in self.kinds.items():
             count, gain = np.mean(kind.counts), 100 * np.mean(kind.gain)
