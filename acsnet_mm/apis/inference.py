@@ -1,5 +1,6 @@
 """Localizing with a trained model: no config, data set or launcher."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ import torch
 from .. import extraction
 from ..datasets import as_tensor
 from ..decoding import Decoder
+from ..decoding.questions import choose_questions
 from ..devices import choose_device
 from ..engine.checkpoints import check_extractor
 from ..engine.restore import restore
@@ -73,13 +75,14 @@ class Localizer:
     ) -> Localization:
         """The second half of :meth:`localize`."""
         grid = grid or self.grid
-        found = self.decoder(scores)
+        found = everything = self.decoder(scores)
         if not ranked:
             found = self.decoder.clean(found, threshold)
         elif threshold is not None:
             found = found.select(found.scores >= threshold)
         centres_and_end = np.append(np.arange(len(scores)) + 0.5, len(scores))
         times = grid.to_seconds(centres_and_end, video.duration, video.fps)
+        questions = choose_questions(self.decoder, scores, everything, video.labels)
         return Localization(
             name=video.name,
             duration=max(video.duration or times[-1], times[-2]),
@@ -89,6 +92,8 @@ class Localizer:
             class_scores=dict(zip(scores.classes, scores.video.tolist(), strict=True)),
             source=Path(video.source) if video.source else None,
             truth=video.events,
+            flags=('unfamiliar',) if np.any(scores.video_extras.get('unfamiliar', 0)) else (),
+            questions=questions.to_events(scores.classes, grid, video),
         )
 
     @cached_property
@@ -116,9 +121,16 @@ class Localizer:
         threshold: float | None = None,
         duration: float | None = None,
         fps: float | None = None,
+        cache: str | Path | None = None,
     ) -> Localization:
-        """Read or extract one video's features and :meth:`localize` it."""
-        video, grid = source.video, source.grid
+        """Read or extract one video's features and :meth:`localize` it.
+
+        A recording that is unfinished or cut short gives its readable part, flagged ``partial``.
+
+        Args:
+            cache: A folder in which a video file's features are kept for the next time.
+        """
+        video, grid, damage = source.video, source.grid, None
         if not source.path.exists():
             raise InputError(f'{source.path}: no such file or folder')
         if source.is_features:
@@ -126,12 +138,21 @@ class Localizer:
             streams = VideoFeatures.open(source.files).read(check=True)
             video = replace(video, duration=duration or video.duration, fps=fps or video.fps)
         else:
-            found = extraction.extract_video(source.path, self.video_extractor)
-            streams, grid = dict(rgb=found.rgb, flow=found.flow), found.grid
+            if cache is None or self.extractor is None:
+                found = extraction.extract_video(source.path, self.video_extractor, partial=True)
+            else:
+                found = extraction.extract_cached(
+                    source.path, self.extractor, lambda: self.video_extractor, Path(cache)
+                )
+            streams, grid, damage = dict(rgb=found.rgb, flow=found.flow), found.grid, found.damage
             video = replace(video, duration=found.duration)
         with located(source.path):
             tensors = {name: as_tensor(stream) for name, stream in streams.items()}
-            return self.localize(tensors, video, grid, ranked, threshold)
+            result = self.localize(tensors, video, grid, ranked, threshold)
+        if damage:
+            logging.getLogger('acsnet_mm').warning(f'{damage}. The result covers the readable part')
+            return replace(result, flags=(*result.flags, 'partial'))
+        return result
 
 
 def init_localizer(checkpoint: str | Path, device: str | torch.device | None = None) -> Localizer:

@@ -4,15 +4,21 @@ import copy
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from mmaction.registry import RUNNERS
 from mmengine import Config
+from mmengine.dist import master_only
 from mmengine.runner import Runner
 
 from ..datasets import NoHeldOutVideos
 from ..engine.checkpoints import find_checkpoint
 from ..engine.completion import datasets_of
 from ..engine.config_checks import check_options, check_validation
+from ..engine.hooks.work_folder import CROSS_VALIDATION
+from ..engine.modules import unwrap
 from ..errors import InputError
+from ..evaluation.cross_validation import CrossValidation
+from ..formats.outputs import write_result
 from ..shipped import find_config
 from ..temporal.grid_check import TimeGridError
 
@@ -87,13 +93,34 @@ def _why_not_scored(runner: Runner) -> InputError | None:
     return None
 
 
+@master_only
+def _report_cross_validation(runner: Runner, probability: np.ndarray) -> None:
+    dataset = runner.train_dataloader.dataset
+    judged = [
+        i for i, row in enumerate(probability) if np.isfinite(row).all() and dataset.labels_known(i)
+    ]
+    if not judged:
+        runner.logger.info('There are too few training videos to cross-validate the model')
+        return
+    labels = np.array([np.isin(range(len(dataset.classes)), dataset.labels(i)) for i in judged])
+    names = [dataset.videos[i].name for i in judged]
+    verdict = CrossValidation(names, dataset.classes, labels, probability[judged])
+    facts = dict(simulated=dataset.simulated, supervision=dataset.supervision.name)
+    path = Path(runner.work_dir, CROSS_VALIDATION)
+    write_result(path, facts | verdict.to_dict())
+    note = 'Simulated data. ' if dataset.simulated else ''
+    runner.logger.info(
+        f'{verdict.text()}\n{note}Trained on {dataset.supervision.name}. All is in {path}'
+    )
+
+
 def train_localizer(cfg: Config, validate: bool = True) -> Runner:
     """Train, and return the runner.
 
     Args:
         validate: Run the config's validation loop. A config without one has its last checkpoint
-            scored on the held-out videos instead, once that is saved. With False, no held-out
-            file is opened.
+            scored on the held-out videos instead, once that is saved, or is cross-validated if
+            there are none. With False, no held-out file is opened.
     """
     check_validation(cfg)
     runner = RUNNERS.build(cfg if validate else _without(cfg, *_VALIDATION_KEYS))
@@ -101,7 +128,10 @@ def train_localizer(cfg: Config, validate: bool = True) -> Runner:
     wanted = wanted and _reads_data_root(cfg)
     reason = _why_not_scored(runner) if wanted else None
     runner.train()
-    if reason:
+    probability = getattr(unwrap(runner.model), 'cross_validated', None)
+    if isinstance(reason, NoHeldOutVideos) and probability is not None:
+        _report_cross_validation(runner, probability)
+    elif reason:
         runner.logger.info(f'The model was not scored, because {reason}')
     elif wanted:
         runner.test()

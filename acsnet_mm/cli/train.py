@@ -1,4 +1,7 @@
-"""Train a localizer, and score its last checkpoint on the held-out videos."""
+"""Train a localizer, and score its last checkpoint on the held-out videos.
+
+If none are held out, ACSNet+ reports cross-validated results for the training videos.
+"""
 
 import argparse
 from pathlib import Path
@@ -17,7 +20,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="continue from a checkpoint; by default the work folder's last, if it has one",
     )
     parser.add_argument('--seed', type=int, help='the random seed (default: a new one, logged)')
+    parser.add_argument(
+        '--review',
+        metavar='FILE',
+        action='append',
+        default=[],
+        help='learn from the verdicts that a report saved; may be repeated, and later ones win',
+    )
     for flag, purpose in {
+        '--use-times': "learn from the training videos' clicks and timed segments too",
         '--amp': 'train in mixed precision (bfloat16 on a CPU)',
         '--no-validate': 'only train: open no held-out file',
         '--auto-scale-lr': 'scale the learning rate by the total batch size',
@@ -40,6 +51,10 @@ def run(args: argparse.Namespace) -> None:
     flags = {name: True for name in ('diff_rank_seed', 'deterministic') if getattr(args, name)}
     seed = {} if args.seed is None else dict(seed=args.seed)
     cfg.randomness = {'seed': None, **(cfg.get('randomness') or {}), **flags, **seed}
+    if args.use_times:
+        cfg.train_dataloader.dataset.use_times = True
+    if args.review:
+        cfg.train_dataloader.dataset.reviews = args.review
     if args.amp:
         if cfg.optim_wrapper.get('type', 'OptimWrapper') not in ('OptimWrapper', 'AmpOptimWrapper'):
             raise InputError(f'--amp cannot replace the optimizer wrapper {cfg.optim_wrapper.type}')

@@ -5,9 +5,11 @@ from .boundary_dataset import BoundaryDataset
 from .feature_dataset import FeatureDataset, NoHeldOutVideos, as_tensor
 from .learnability import check_learnable
 from .sampler import ResumableSampler
+from .supervision import LABELS_ONLY
 from .transforms import PackSnippetInputs, SampleSnippets, collate_videos
 
 __all__ = [
+    'LABELS_ONLY',
     'BoundaryDataset',
     'FeatureDataset',
     'NoHeldOutVideos',

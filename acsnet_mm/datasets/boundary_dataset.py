@@ -57,6 +57,7 @@ class BoundaryDataset(FeatureDataset):
         self.temporal_dim = temporal_dim
         if self.test_mode:
             return
+        self.supervision.notes.clear()  # it reads the times, or pseudo-labels, in any case
         if pseudo_labels is None:
             self._take_segments(self.ann_file)
             return

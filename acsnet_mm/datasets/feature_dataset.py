@@ -25,6 +25,8 @@ from ..formats.text import warn_once
 from ..structures import TimeGrid, Video, describe_streams
 from ..temporal.grid_check import Extent, TimeGridError, check_events_fit, check_grid, fitting_grid
 from .scan import Scan, scan_features
+from .supervision import Supervision, read_supervision
+from .times import Times
 
 #: The statistics of the features come from a sample of about this many values.
 SAMPLED_VALUES = 2**24
@@ -59,11 +61,11 @@ class FeatureDataset(Dataset):
     """Videos as named streams of snippet features, with the classes that occur in them.
 
     Features stay on disk and are mapped as they are needed, so memory does not grow with the
-    data set. Unless ``test_mode`` is set, no segment time is even parsed.
+    data set. Unless ``test_mode`` or ``use_times`` is set, no segment time is even parsed.
 
     Args:
         data_root: The folder that holds the annotation file and, anywhere below it, the features.
-        pipeline: Transforms of ``dict(streams, labels, known, video, time_grid, seed)``.
+        pipeline: Transforms of the dictionary that :meth:`__getitem__` makes.
         ann_file: The annotation file, relative to ``data_root``.
         feature_dir: Where to look for features, if ``data_root`` holds several kinds.
         subset: By default the first labelled subset for training, and the next in test mode.
@@ -72,11 +74,13 @@ class FeatureDataset(Dataset):
         time_grid: The features' grid, for an annotation file that records none.
         test_mode: Whether the videos are to be scored instead of trained on.
         skip_missing: Leave out the videos that have no features, which are otherwise an error.
+        use_times: Learn from the training videos' clicks and timed segments too.
+        reviews: Files of verdicts to learn from, the earliest first.
 
     Attributes:
         classes: Those of the training subset, sorted, whichever subset this is.
-        unlabelled: The names of the subset's videos that are left out for having no labels.
-        missing: Those of the videos that are left out for having no features.
+        missing: The names of the videos that are left out for having no features.
+        supervision: What there is to learn from, in a training set.
     """
 
     def __init__(
@@ -91,6 +95,8 @@ class FeatureDataset(Dataset):
         time_grid: dict | None = None,
         test_mode: bool = False,
         skip_missing: bool = False,
+        use_times: bool = False,
+        reviews: Sequence[str | Path] = (),
     ) -> None:
         self.ann_file = _annotation_file(data_root, ann_file)
         self.data_root = Path(data_root or '').expanduser()
@@ -105,9 +111,8 @@ class FeatureDataset(Dataset):
         self.extractor, self.simulated = truth.extractor, truth.simulated
         trained, held_out = split_subsets(truth, train_subset if test_mode else subset)
         training = select_subset(truth, trained) if trained else []
-        self.unlabelled: list[str] = []
+        self.supervision = Supervision()
         self.missing: list[str] = []
-        self.supervision = 'video labels'
         if names is not None:
             self.subset, self.videos = None, self._named(names)
         elif test_mode:
@@ -115,15 +120,19 @@ class FeatureDataset(Dataset):
             if self.subset is None:
                 raise NoHeldOutVideos(f'{self.ann_file} has no labelled subset to score')
             self.videos = select_subset(file.with_times(self.subset), self.subset)
-        elif training:
-            self.subset, self.videos = trained, [v for v in training if v.labels is not None]
-            self.unlabelled = [video.name for video in training if video.labels is None]
+        elif trained:
+            self.subset = trained
+            self.supervision = read_supervision(file, trained, use_times, reviews)
+            self.videos = training = self.supervision.videos
         else:
             raise InputError(f'{self.ann_file} has no labelled subset to train on')
         if names is None:
             present = self._index if skip_missing else None
             self.videos, self.missing = usable_videos(self.videos, self.data_root, present)
-        self.classes = sorted({x for video in training or self.videos for x in video.labels or ()})
+        labels = {label for video in training or self.videos for label in video.labels or ()}
+        self.classes = sorted(
+            labels.union(*(times.events.labels for times in self.supervision.times.values()))
+        )
         self._class_index = {name: index for index, name in enumerate(self.classes)}
 
     def _named(self, names: Sequence[str]) -> list[Video]:
@@ -205,13 +214,14 @@ class FeatureDataset(Dataset):
             time_grid=self.time_grid.to_dict(),
             extractor=self.extractor,
             simulated=self.simulated,
-            supervision=self.supervision,
+            supervision=self.supervision.name,
             missing=self.missing,
         )
 
     def supervision_of(self, index: int) -> Any:
         """All that training is told about a video, as plain data."""
-        return self.videos[index].labels
+        video = self.videos[index]
+        return video.labels, self.supervision.times.get(video.name, Times()).rows()
 
     @cached_property
     def fingerprint(self) -> list[list[int]]:
@@ -231,7 +241,9 @@ class FeatureDataset(Dataset):
             f'{self.subset!r} of {self.ann_file}), {len(self.classes)} classes, '
             f'{describe_streams(self.widths)}, time grid {grid}'
         )
-        for lack, names in ('labels', self.unlabelled), ('features', self.missing):
+        for note in self.supervision.notes:
+            logger.info(note)
+        for lack, names in ('labels', self.supervision.unlabelled), ('features', self.missing):
             if names:
                 logger.warning(
                     f'{len(names):,} videos have no {lack}, and are left out: {listing(names)}'
@@ -254,12 +266,26 @@ class FeatureDataset(Dataset):
 
     def labels(self, index: int) -> list[int]:
         """The indices in ``classes`` of a video's labels. A class that training lacks has none."""
-        names = self.videos[index].labels or ()
-        return [self._class_index[name] for name in names if name in self._class_index]
+        video = self.videos[index]
+        names = {
+            *(video.labels or ()),
+            *self.supervision.times.get(video.name, Times()).events.labels,
+        }
+        return sorted(self._class_index[name] for name in names if name in self._class_index)
+
+    def labels_known(self, index: int) -> bool:
+        """False for a video of which only some reviewed events are known."""
+        return self.videos[index].labels is not None
 
     def known(self, index: int) -> Tensor | None:
         """A video's (T, N) ``PackedBatch.known``; None if training has no times for it."""
-        return None
+        video, length = self.videos[index], self._scan.features[index].length
+        if video.name not in self.supervision.times:
+            return None
+        known = self.supervision.times[video.name].by_snippet(
+            video, length, self.time_grid, self._class_index
+        )
+        return torch.from_numpy(known).float()
 
     def __len__(self) -> int:
         return len(self.videos)
@@ -271,6 +297,7 @@ class FeatureDataset(Dataset):
             dict(
                 streams=self.streams(index),
                 labels=self.labels(index),
+                labels_known=self.labels_known(index),
                 known=self.known(index),
                 video=self.videos[index],
                 time_grid=self.time_grid,

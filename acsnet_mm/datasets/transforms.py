@@ -49,7 +49,7 @@ class PackSnippetInputs(BaseTransform):
         sample = ActionDataSample()
         sample.gt_label = torch.tensor(results['labels'], dtype=torch.long)
         if results.get('known') is not None:
-            sample.known = results['known']
+            sample.known, sample.labels_known = results['known'], results['labels_known']
         for key in self.meta_keys:
             sample.set_field(results[key], key, field_type='metainfo')
         return dict(inputs=results['streams'], data_samples=sample)

@@ -132,6 +132,8 @@ class PackedBatch:
         labels: (B, N) 1 for each class that a video contains; None outside training.
         known: (T, N) 1 where a class is known to be under way, -1 where it is known not to be,
             and otherwise 0. None unless training was asked to use times.
+        labels_known: (B,) 0 for a reviewed video that has no video-level labels. Its ``labels``
+            are those of its confirmed events, and it may have any others. None if all are known.
         progress: The share of the training schedule that is done.
         all_labelled: Whether every video has a label, known without asking the device.
     """
@@ -140,6 +142,7 @@ class PackedBatch:
     packing: Packing
     labels: Tensor | None = None
     known: Tensor | None = None
+    labels_known: Tensor | None = None
     progress: float = 1.0
     all_labelled: bool = False
 

@@ -7,7 +7,8 @@ from mmaction.registry import HOOKS
 from mmengine.hooks import Hook
 from mmengine.runner import Runner
 
-from ...datasets import FeatureDataset, check_learnable
+from ...datasets import LABELS_ONLY, FeatureDataset, check_learnable
+from ...errors import InputError
 from ...models import WeakLocalizer
 from ..modules import unwrap
 from ..shapes import check_fits
@@ -28,8 +29,7 @@ class FitHook(Hook):
         dataset, device = loader.dataset, next(model.parameters()).device
         if isinstance(model, WeakLocalizer) and runner.iter < runner.max_iters:
             check_fits(model, len(dataset.classes), dataset.widths, dataset.data_root)
-            for warning in check_learnable([video.labels for video in dataset.videos]):
-                runner.logger.warning(warning)
+            self._check_supervision(runner, model, dataset)
             model.unfinish()
             if runner.iter == 0:
                 model.fit(dataset)
@@ -38,6 +38,19 @@ class FitHook(Hook):
             budget = torch.cuda.mem_get_info(device)[0] // 2
             if isinstance(dataset, FeatureDataset) and dataset.keep_on(device, budget):
                 runner.logger.info(f'The features are kept on {device}')
+
+    @staticmethod
+    def _check_supervision(runner: Runner, model: WeakLocalizer, dataset: Any) -> None:
+        if dataset.supervision.name == LABELS_ONLY:
+            for warning in check_learnable([video.labels for video in dataset.videos]):
+                runner.logger.warning(warning)
+        elif model.learns_from_times:
+            runner.logger.info(f'Learning from {dataset.supervision.name}')
+        else:
+            raise InputError(
+                'this model learns from video-level labels alone. --use-times and --review need '
+                'the config acsnet_plus'
+            )
 
     def before_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None) -> None:
         if isinstance(model := unwrap(runner.model), WeakLocalizer):

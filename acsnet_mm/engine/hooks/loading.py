@@ -71,7 +71,9 @@ class ModelRecordHook(Hook):
     supervision: str | None = None
 
     def before_train(self, runner: Runner) -> None:
-        self.supervision = getattr(runner.train_dataloader.dataset, 'supervision', None)
+        self.supervision = getattr(runner.train_dataloader.dataset, 'metainfo', {}).get(
+            'supervision'
+        )
         TASK_UTILS.build(decoder_of(runner.cfg))  # checkpoints are useless with a faulty one
 
     def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:

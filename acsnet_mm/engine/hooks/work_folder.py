@@ -16,7 +16,8 @@ from ...formats.outputs import is_own_output, write_result
 from ..checkpoints import LAST_CHECKPOINT, find_checkpoint, resumed_from, to_plain
 
 DETECTIONS, METRICS = 'detections.json', 'metrics.json'
-RESULTS = (DETECTIONS, METRICS, 'class_scores.json', 'proposals.json')
+CROSS_VALIDATION = 'cross_validation.json'
+RESULTS = (DETECTIONS, METRICS, CROSS_VALIDATION, 'class_scores.json', 'proposals.json')
 
 
 def set_aside(runner: Runner, paths: list[Path]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import torch
 from mmaction.registry import MODELS
 from mmaction.structures import ActionDataSample
@@ -81,9 +82,12 @@ class WeakLocalizer(BaseModel):
         widths: The number of channels of each stream, by name.
         progress: The share of the training schedule that is done.
         learns_from_times: Whether training makes use of ``batch.known``.
+        cross_validated: (V, N) probability of each class in each training video, from models that
+            did not see its labels; NaN for a video that was not judged. :meth:`finish` may set it.
     """
 
     learns_from_times = False
+    cross_validated: np.ndarray | None = None
 
     def __init__(
         self,
@@ -157,12 +161,14 @@ class WeakLocalizer(BaseModel):
         inputs: Inputs,
         labels: Sequence[Sequence[int]] | None = None,
         known: Sequence[Tensor | None] = (),
+        labels_known: Sequence[bool] = (),
     ) -> PackedBatch:
         """Standardise videos and lay them end to end.
 
         Args:
             labels: The class indices of each video.
             known: Each video's own ``PackedBatch.known``, or None where it has none.
+            labels_known: Whether each video's labels are all that it has.
         """
         if not self.standardizer.fitted:
             raise InputError(
@@ -185,6 +191,8 @@ class WeakLocalizer(BaseModel):
                 for each, length in zip(known, lengths, strict=True)
             ]
             batch.known = torch.cat(parts).to(streams[0], non_blocking=True)
+        if not all(labels_known):
+            batch.labels_known = torch.tensor(labels_known).to(streams[0], non_blocking=True)
         return batch
 
     def forward(
@@ -204,9 +212,14 @@ class WeakLocalizer(BaseModel):
         if mode == 'predict':
             return self.predict(inputs, data_samples)
         if mode == 'loss':
-            labels = [sample.gt_label.tolist() for sample in data_samples or []]
-            known = [sample.get('known') for sample in data_samples or []]
-            return self.loss(self.pack(inputs, labels, known))
+            samples = data_samples or []
+            batch = self.pack(
+                inputs,
+                [sample.gt_label.tolist() for sample in samples],
+                [sample.get('known') for sample in samples],
+                [sample.get('labels_known', True) for sample in samples],
+            )
+            return self.loss(batch)
         if mode == 'tensor':
             return self.compute(self.pack(inputs))
         raise ValueError(f'mode must be loss, predict or tensor, not {mode!r}')
@@ -235,5 +248,5 @@ class WeakLocalizer(BaseModel):
         return data_samples
 
 
-def _to_numpy(values: Tensor) -> Any:
+def _to_numpy(values: Tensor) -> np.ndarray:
     return values.detach().float().cpu().numpy()

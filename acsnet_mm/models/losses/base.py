@@ -44,4 +44,7 @@ class VideoLoss(nn.Module):
         if not self.is_active(batch):
             # A step in which no loss is active must still be able to call backward.
             return batch.streams[0].new_zeros((), requires_grad=True)
-        return self.loss_weight * self.per_video(outputs, batch).mean()
+        losses = self.per_video(outputs, batch)
+        if batch.labels_known is not None:
+            losses = losses * batch.labels_known
+        return self.loss_weight * losses.mean()
