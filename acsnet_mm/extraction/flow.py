@@ -1,5 +1,6 @@
 """Dense optical flow, in units that depend on neither resolution nor frame rate."""
 
+import functools
 import math
 
 import cv2
@@ -16,12 +17,17 @@ def _above_noise(change: np.ndarray) -> np.ndarray:
     return (cv2.blur(np.abs(change), (7, 7)) / _NOISE - 0.5).clip(0, 1)
 
 
+@functools.lru_cache(maxsize=4)
+def _pixel_positions(height: int, width: int) -> np.ndarray:
+    """(H, W, 2) x and y of each pixel."""
+    return np.stack(np.meshgrid(np.arange(width, dtype='f'), np.arange(height, dtype='f')), -1)
+
+
 def _is_cut(before: np.ndarray, after: np.ndarray, flow: np.ndarray) -> bool:
     """Whether two (H, W) pictures are of different shots: most of them differs despite the flow."""
-    height, width = before.shape
-    grid = np.stack(np.meshgrid(np.arange(width, dtype='f'), np.arange(height, dtype='f')), -1)
-    moved_back = cv2.remap(after, flow + grid, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-    error = (before.astype(np.float32) - moved_back)[::2, ::2]
+    targets = (flow + _pixel_positions(*before.shape))[::2, ::2]  # a quarter of the pixels will do
+    moved_back = cv2.remap(after, targets, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    error = before[::2, ::2].astype(np.float32) - moved_back
     return bool(np.median(np.abs(error - np.median(error))) > _CUT)
 
 
@@ -50,9 +56,11 @@ def optical_flow(snippet: Snippet, pixels: int) -> tuple[np.ndarray, np.ndarray]
     solver.setFinestScale(0)
     velocity = np.zeros((max(len(grey) - 1, 1), size[1], size[0], 2), np.float32)
     for i, seconds in enumerate(np.diff(times).tolist()):
+        moved = _above_noise(cv2.absdiff(grey[i], grey[i + 1]).astype(np.float32))
+        if not moved.any():
+            continue
         flow = solver.calc(grey[i], grey[i + 1], None)
         if not _is_cut(grey[i], grey[i + 1], flow):
-            moved = _above_noise(cv2.absdiff(grey[i], grey[i + 1]).astype(np.float32))
             velocity[i] = flow * cv2.merge([moved / (seconds * math.sqrt(pixels))] * 2)
     texture = _above_noise(cv2.Laplacian(grey[len(grey) // 2], cv2.CV_32F) / 2)
     return velocity[spread(len(velocity), len(snippet.frames) - 1)], texture[..., None]

@@ -12,7 +12,14 @@ import torch
 
 from ..errors import InputError
 from .flow import spread
-from .registry import EXTRACTORS, StreamExtractor, fast_precision, network_input, weights_digest
+from .registry import (
+    EXTRACTORS,
+    StreamExtractor,
+    fast_precision,
+    network_input,
+    store_in_fast_precision,
+    weights_digest,
+)
 from .video import Snippet
 
 _IMAGENET = {'image_mean': [0.485, 0.456, 0.406], 'image_std': [0.229, 0.224, 0.225]}
@@ -109,6 +116,7 @@ class HuggingFace(StreamExtractor):
             raise InputError(f'{model}: its weights lack {lacking[0]}')
         self.settings = {'digest': weights_digest(sorted(folder.glob('*.safetensors')), digest)}
         self.network, self.device = network.float().to(device).eval(), device
+        store_in_fast_precision(self.network, device)
         self.use_pooler = not missing  # a classifier's files hold none, which leaves it random
 
         implied = _implied_colours(folder)

@@ -65,9 +65,24 @@ def network_input(
     return batch.permute(0, 3, 1, 2)
 
 
+def _half_precision(device: torch.device) -> torch.dtype | None:
+    """The 16-bit type that the hardware computes in, if it has one."""
+    if device.type == 'cuda':
+        return torch.float16
+    if device.type == 'cpu' and torch.cpu._is_avx512_bf16_supported():
+        return torch.bfloat16
+    return None
+
+
 def fast_precision(device: torch.device) -> torch.autocast:
     """16-bit arithmetic where the hardware has it, which halves the time."""
-    if device.type == 'cuda':
-        return torch.autocast('cuda', torch.float16)
-    native = device.type == 'cpu' and torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast('cpu', torch.bfloat16, enabled=native)
+    dtype = _half_precision(device)
+    return torch.autocast(device.type if dtype else 'cpu', dtype, enabled=dtype is not None)
+
+
+def store_in_fast_precision(network: torch.nn.Module, device: torch.device) -> None:
+    """Convert the linear layers once, which :func:`fast_precision` would do for every batch."""
+    if dtype := _half_precision(device):
+        for module in network.modules():
+            if isinstance(module, torch.nn.Linear):
+                module.to(dtype)

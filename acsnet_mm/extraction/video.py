@@ -14,6 +14,7 @@ from av.video.reformatter import VideoReformatter
 from ..errors import InputError
 from ..formats.text import warn_once
 from .orientation import Orientation
+from .skipping import FrameSkipper
 
 #: Playlists, which FFmpeg would follow to other files or hosts whatever their suffix, are absent.
 _FORMATS = 'mov,matroska,avi,mpegts,mpeg,mpegvideo,m4v,flv,asf,ogg,mxf,gif,h264,hevc'
@@ -115,12 +116,14 @@ class VideoFile:
         if seconds > 0 and not self.is_raw:
             self.container.seek(round((self.origin + seconds) * av.time_base))
 
-    def _decoded(self) -> Iterator[tuple[av.VideoFrame, float, float]]:
+    def _decoded(self, fps: float | None) -> Iterator[tuple[av.VideoFrame, float, float]]:
         """Every frame, the second at which it appears, and its own length in seconds."""
         since, length = -math.inf, 0.0
         # AVI stores no presentation times: its frames are shown in the order of decoding times.
         in_order, stamps = self.container.format.name == 'avi', []
+        skipper = FrameSkipper(self.stream, self.origin, fps)
         for packet in self._packets():
+            skipper.prepare(packet)
             if in_order and packet.size:
                 stamps.append(packet.dts)
             try:
@@ -133,17 +136,22 @@ class VideoFile:
                 time = -math.inf if stamp is None else float(stamp * unit) - self.origin
                 if time <= since:  # missing, or restarting where two recordings were joined
                     time = max(since + length, 0)
+                    skipper.stop()
                 if frame.is_corrupt or _MAX_GAP < time - since < math.inf:
                     raise self._corrupt(since)
                 stated = 0 if self.is_raw else frame.duration * unit
                 since, length = time, float(stated or 1 / self.rate)
                 yield frame, since, length
 
-    def frames(self) -> Iterator[tuple[av.VideoFrame, float, float]]:
-        """Every frame, the second at which it appears, and that at which the next one does."""
+    def frames(self, fps: float | None = None) -> Iterator[tuple[av.VideoFrame, float, float]]:
+        """Every frame, the second at which it appears, and that at which the next one does.
+
+        Args:
+            fps: Allows leaving out frames that :meth:`snippets` at this rate would not take.
+        """
         shown, since, until = None, 0.0, 0.0
         try:
-            for frame, time, length in self._decoded():
+            for frame, time, length in self._decoded(fps):
                 if shown is not None:
                     yield shown, since, time
                 shown, since, until = frame, time, time + length
@@ -163,7 +171,7 @@ class VideoFile:
         """
         scaler, taken = VideoReformatter(), 0
         frames, times = [], []
-        for frame, start, end in self.frames():
+        for frame, start, end in self.frames(fps):
             if not taken:
                 size, orientation = self._small_size(frame), Orientation.of(frame)
             picture = None

@@ -41,7 +41,7 @@ def test_the_default_model_sees_a_frame_as_it_would_a_still_clip():
         layer.num_frames = 8
     clip = network_input([SNIPPETS[1].frames[4]] * 8, 224, stream.mean, stream.std, CPU)
     with torch.no_grad():
-        assert_close(found[1], stream.network(clip).pooler_output[0].numpy())
+        assert_close(found[1], stream.network.float()(clip).pooler_output[0].numpy())
 
 
 @pytest.mark.parametrize('kind', ['ViTForImageClassification', 'VideoMAEModel', 'ViTMAEModel'])

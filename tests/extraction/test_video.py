@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from acsnet_mm import InputError
+from acsnet_mm.extraction.skipping import FrameSkipper
 from acsnet_mm.extraction.video import is_mirrored, open_video
 from tests.video_files import noise_frame, read_clock, write_sound, write_video
 
@@ -60,6 +61,23 @@ def test_variable_frame_rate(tmp_path, suffix):
     assert duration == pytest.approx(5.12, abs=0.1)
     on_screen = times[np.searchsorted(times, (np.arange(64) + 0.5) / 12.5 + 1e-9) - 1]
     np.testing.assert_allclose(clocks(snippets), on_screen, atol=0.12)
+
+
+@pytest.mark.parametrize('suffix', ['.mp4', '.mkv'])
+@pytest.mark.parametrize('seed', range(3))
+def test_skipping_frames_changes_no_sample(tmp_path, monkeypatch, suffix, seed):
+    gaps = np.random.default_rng(seed).choice(
+        [0.01, 0.016, 0.04, 0.2], 90, p=[0.3, 0.4, 0.27, 0.03]
+    )
+    path = write_video(tmp_path / f'a{suffix}', times=gaps.cumsum(), start=seed)
+    with open_video(path) as video:
+        assert len(list(video.frames(12.5))) < 80
+    snippets, duration = read(path)
+    monkeypatch.setattr(FrameSkipper, 'prepare', lambda self, packet: None)
+    expected, expected_duration = read(path)
+    assert duration == expected_duration
+    np.testing.assert_array_equal([s.frames for s in snippets], [s.frames for s in expected])
+    np.testing.assert_array_equal([s.times for s in snippets], [s.times for s in expected])
 
 
 def test_joined_recordings_follow_each_other(tmp_path):
