@@ -1,6 +1,6 @@
 """Feature extraction: its speed, its memory, and the choice of the default model.
 
-python -m benchmarks.extraction speed     # at least 5x real time on 720p, on two cores
+python -m benchmarks.extraction speed     # on 720p and 1080p; --against compares another checkout
 python -m benchmarks.extraction memory    # an hour takes no more than a minute, features aside
 python -m benchmarks.extraction models    # needs the real clips in $ACSNET_TEST_DATA/videos
 """
@@ -8,20 +8,23 @@ python -m benchmarks.extraction models    # needs the real clips in $ACSNET_TEST
 import argparse
 import itertools
 import os
+import resource
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
 
-from acsnet_mm.extraction import build_extractor, extract_video, make_settings
+from acsnet_mm.extraction import build_extractor, make_settings
 from acsnet_mm.extraction.choices import DEFAULT_MODEL
 from acsnet_mm.extraction.video import open_video
 
+from .common import spread
 from .rendering import draw, encode, plan
 
 MODELS = (DEFAULT_MODEL, 'facebook/dinov2-small', 'microsoft/resnet-50')
@@ -56,15 +59,68 @@ def _repeated(source: Path, path: Path, times: int) -> Path:
     return path
 
 
+def _command(checkout: Path, video: Path, out: Path, rgb: list[str] | None) -> np.ndarray:
+    """The wall and CPU seconds of a checkout's whole ``acsnet extract`` process."""
+
+    def clocks() -> np.ndarray:
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return np.array([time.perf_counter(), children.ru_utime + children.ru_stime])
+
+    command = [sys.executable, '-m', 'acsnet_mm', 'extract', video.resolve(), '--out', out]
+    if rgb:
+        command += ['--rgb', *rgb]
+    start = clocks()
+    subprocess.run([*command, '--device', 'cpu'], cwd=checkout, check=True, capture_output=True)
+    return clocks() - start
+
+
+def _parts(video: Path, rgb: list[str] | None) -> dict[str, float]:
+    """The CPU seconds of decoding with scaling, of the network, and of the flow, each alone."""
+    streams = build_extractor(make_settings(rgb), 'cpu').streams
+    seconds = dict(decoding=0.0, network=0.0, flow=0.0)
+
+    def timed(part: str, work: Callable, argument: object) -> list:
+        start = time.process_time()
+        result = work(argument)
+        seconds[part] += time.process_time() - start
+        return result
+
+    with open_video(video) as file:
+        snippets = file.snippets(12.5, 8)
+        while batch := timed('decoding', list, itertools.islice(snippets, 16)):
+            timed('network', streams['rgb'], batch)
+            timed('flow', streams['flow'], batch)
+    return seconds
+
+
 def speed(args: argparse.Namespace, folder: Path) -> None:
-    video = _repeated(_footage(folder / 'part.mp4', 10, (1280, 720)), folder / '720p.mp4', 4)
-    extractor = build_extractor(make_settings(args.rgb), 'cpu')
-    wall, cpu = time.perf_counter(), time.process_time()
-    seconds = extract_video(video, extractor).duration
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    rate = 8 * video.stat().st_size / seconds / 1e6
-    print(f'720p H.264, 30 fps, {rate:.1f} Mbit/s, {seconds:.0f} s, on {os.cpu_count()} cores')
-    print(f'  {seconds / wall:.1f}x real time; {cpu / seconds:.3f} CPU seconds a second of video')
+    videos = args.videos or [
+        _repeated(_footage(folder / 'part.mp4', 10, size), folder / f'{size[1]}p.mp4', 12)
+        for size in ((1280, 720), (1920, 1080))
+    ]
+    for video in videos:
+        ours, theirs = [], []
+        for _ in range(3 if args.against else 1):
+            out = Path(tempfile.mkdtemp(dir=folder))
+            ours.append(_command(Path(__file__).parents[1], video, out / 'a', args.rgb))
+            if args.against:
+                theirs.append(_command(args.against, video, out / 'b', args.rgb))
+        with open_video(video) as file:
+            length = file.duration
+        wall, cpu = np.median(ours, axis=0)
+        rate = 8 * video.stat().st_size / length / 1e6
+        print(f'{video.name}: {length:.0f} s at {rate:.1f} Mbit/s, on {os.cpu_count()} cores')
+        print(f'  whole process: {length / wall:.1f}x real time, {cpu:.1f} CPU seconds')
+        parts = _parts(video, args.rgb)
+        print('  CPU seconds alone:', ', '.join(f'{name} {x:.1f}' for name, x in parts.items()))
+        if args.against:
+            by_wall, by_cpu = np.divide(theirs, ours).T
+            print(
+                f'  times as fast as {args.against}: wall {spread(by_wall)}, CPU {spread(by_cpu)}'
+            )
+            for stream in 'rgb', 'flow':
+                a, b = (np.load(out / x / 'features' / stream / f'{video.stem}.npy') for x in 'ab')
+                print(f'  largest difference in {stream}: {np.abs(a - b).max():g}')
 
 
 def memory(args: argparse.Namespace, folder: Path) -> None:
@@ -126,6 +182,8 @@ if __name__ == '__main__':
     )
     parser.add_argument('part', choices=parts, nargs='?', default='speed')
     parser.add_argument('--rgb', nargs='+', help="acsnet extract's option")
+    parser.add_argument('--against', type=Path, help='a checkout of another release')
+    parser.add_argument('--videos', type=Path, nargs='+', help='to time instead of rendered ones')
     parser.add_argument('--minutes', type=int, default=60, help='of the long video')
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

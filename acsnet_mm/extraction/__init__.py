@@ -1,7 +1,7 @@
 """From video files to two-stream features.
 
-``make_settings`` and ``require_video_extra`` need nothing beyond NumPy. The other names load the
-``video`` extra when they are first used.
+The names that ``_LAZY`` lists load the ``video`` extra when they are first used. The others need
+nothing beyond NumPy.
 """
 
 import importlib
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
 from .choices import make_settings
+from .inputs import warn_of_unknown_files
 
 if TYPE_CHECKING:
     from .cache import extract_cached
@@ -28,6 +29,7 @@ __all__ = [
     'make_settings',
     'open_video',
     'require_video_extra',
+    'warn_of_unknown_files',
 ]
 
 _LAZY = {

@@ -12,7 +12,7 @@ from typing import Any
 from tqdm import tqdm
 
 from ..errors import InputError, listing
-from ..formats import read_ground_truth
+from ..formats import SheetOptions
 from ..formats.extractor_settings import difference
 from ..formats.features.provenance import (
     RECORD_VERSION,
@@ -23,14 +23,15 @@ from ..formats.features.provenance import (
     write_features,
     write_record,
 )
+from ..formats.folder_labels import labels_from_folders
 from ..formats.locking import lock_folder
-from ..formats.text import located
-from ..formats.video_files import as_text, find_files, match_rows, name_files
+from ..formats.video_files import as_text, find_files, name_files
 from ..progress import progress
 from ..structures import Video
 from .choices import make_settings
 from .extractor import Extractor, build_extractor, extract_video
 from .index import read_index, write_index
+from .inputs import labels_from_sheet, warn_of_unknown_files
 from .video import is_mirrored
 
 logger = logging.getLogger('acsnet_mm')
@@ -43,33 +44,19 @@ class Outcome:
     Attributes:
         skipped: Their features were up to date.
         failed: They could not be read, or another video has their name.
-        labelled: Those in ``gt.json`` that have labels, from this run or an earlier one.
+        unlabelled, labelled: Those in ``gt.json``, from this run or an earlier one.
     """
 
     extracted: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)
+    unlabelled: list[str] = field(default_factory=list)
     labelled: list[str] = field(default_factory=list)
 
     def fail(self, name: str, cause: object) -> None:
         """Print why a video is left out."""
         tqdm.write(f'error: {cause}', sys.stderr)
         self.failed.append(name)
-
-
-def _labelled(sheet: Path, files: dict[str, Path]) -> dict[str, Video]:
-    """The sheet's videos, under the names of their files."""
-    rows = read_ground_truth(sheet).videos
-    with located(sheet):
-        names = match_rows(rows, files)
-    if not names:
-        raise InputError(
-            f'{sheet}: none of its videos ({listing(rows, 2)}) is among the files '
-            f'({listing(files, 2)})'
-        )
-    if absent := [row for row in rows if row not in names]:
-        logger.warning(f'{sheet}: found no file for {listing(absent, 20)}')
-    return {name: replace(rows[row], name=name) for row, name in names.items()}
 
 
 def _other_owner(features: Path, name: str, file: Path) -> str | None:
@@ -131,6 +118,8 @@ def extract_data_root(
     settings: dict[str, Any] | None = None,
     labels: Path | None = None,
     device: str | None = None,
+    from_folders: bool = False,
+    options: SheetOptions | None = None,
 ) -> Outcome:
     """Extract videos into the data root ``out``, as ``acsnet extract`` does.
 
@@ -140,8 +129,11 @@ def extract_data_root(
         inputs: Video files, and folders of them.
         settings: The extractor's. By default those that ``out`` was made with, if any.
         labels: A label sheet or an annotation file. Without one, ``out`` keeps its labels.
+        from_folders: Take each video's label from the name of its folder instead.
+        options: How to read the sheet, or the folders' names.
     """
     files = name_files(find_files(inputs))
+    warn_of_unknown_files(inputs)
     if not files:
         raise InputError(f'{listing(map(str, inputs))}: found no video file')
     features, outcome = out / 'features', Outcome()
@@ -154,8 +146,10 @@ def extract_data_root(
             )
         others = _from_other_inputs(earlier.videos.values(), inputs)
         given = {}
-        if labels is not None:
-            given = _labelled(labels, others | files)
+        if from_folders:
+            given = labels_from_folders(files, inputs, options)
+        elif labels is not None:
+            given = labels_from_sheet(labels, others | files, options)
             if unlisted := [name for name in files if name not in given]:
                 logger.warning(
                     f'{labels} has no row for {listing(unlisted, 20)}: not used in training'
@@ -191,4 +185,5 @@ def extract_data_root(
             if not ready and earlier.extractor:  # nothing was replaced, so keep what there was
                 ready = write_index(out, videos, earlier.extractor)
     outcome.labelled = [name for name, video in ready.items() if video.labels is not None]
+    outcome.unlabelled = [name for name, video in ready.items() if video.labels is None]
     return outcome

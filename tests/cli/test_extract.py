@@ -44,8 +44,8 @@ def test_a_data_root_is_written(extract, tmp_path):
     assert labels() == {'day 1/été': ('jump',), 'day 2/été': ()}
     assert [video.duration for video in gt.videos.values()] == [1.28, 0.2]
     assert gt.grid.to_dict() == dict(fps=12.5, stride=8)
-    files = [FeatureIndex(tmp_path / 'data').find(name) for name in gt.videos]
-    shapes = [[np.load(file).shape for file in pair] for pair in files]
+    files = [[*FeatureIndex(tmp_path / 'data').find(name).values()] for name in gt.videos]
+    shapes = [sorted(np.load(file).shape for file in pair) for pair in files]
     assert shapes == [[(2, 16), (2, 1132)], [(1, 16), (1, 1132)]]
     record = find_record(files[0][1])
     assert (record.extractor, record.grid, record.duration) == (gt.extractor, gt.grid, 1.28)
@@ -58,7 +58,7 @@ def test_training_finds_the_features_of_every_name(extract, tmp_path):
     write_video(tmp_path / 'odd' / 'b-rgb.mp4', 0.1)
     assert extract('odd')[0] == 0
     index = FeatureIndex(tmp_path / 'data')
-    assert len({file for name in labels() for file in index.find(name)}) == 16
+    assert len({file for name in labels() for file in index.find(name).values()}) == 16
 
 
 def test_only_what_changed_is_extracted_again(extract, tmp_path):
@@ -197,6 +197,20 @@ def test_new_settings_reach_every_folder_and_are_kept(extract, tmp_path, capsys)
     assert labels() == {'day 1/été': ('jump',), 'day 2/été': (), 'new': None}
     assert main(['extract', 'videos', 'more', '--out', 'data']) == 0
     assert '0 extracted, 3 up to date' in capsys.readouterr().out
+
+
+def test_labels_from_folders_and_from_other_columns(extract, tmp_path, warnings_of):
+    write_video(tmp_path / 'videos/day 1/cage.h264', 0.2)
+    for name in 'camera.dav', 'notes.txt', 'poster.jpg':
+        (tmp_path / 'videos' / name).touch()
+    assert '--labels-from-folders if' in extract('videos')[1]
+    assert 'extension: videos/camera.dav. If' in warnings_of[0]
+    code, output = extract('videos', '--labels-from-folders', '--nothing', 'day 2')
+    assert code == 0 and '0 extracted, 3 up to date' in output and 'No video' not in output
+    assert labels() == {'day 1/cage': ('day 1',), 'day 1/été': ('day 1',), 'day 2/été': ()}
+    (tmp_path / 'odd.csv').write_text('what,where\ngroom,cage.h264\n')
+    _, output = extract('videos', '--labels', 'odd.csv', '--columns', 'video=where,label=what')
+    assert labels()['day 1/cage'] == ('groom',) and 'Without a label: day 1/été' in output
 
 
 def test_refusals(extract, tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from acsnet_mm.formats import read_reviews
 from tests.report.pages import ROWS, choose_class, drag, labels, press, save
 
 HTML, FORMULA = '<img src=x onerror=alert(1)>', '=SUM(1,"2")'
@@ -106,6 +107,11 @@ def test_a_file_loads_as_it_was_saved_and_text_stays_text(show, localization, sa
         f"{name} '{FORMULA} 3 4 wrong",
         f'{name} complete',
     ]
+    review = read_reviews([tmp_path / 'review.csv'])['-é, "v"']
+    assert ([*review.correct.labels, *review.wrong.labels], review.complete) == (
+        [HTML, FORMULA],
+        True,
+    )
     press(page, 'z z z')
     assert 'Loaded 3' in load(page, (tmp_path / 'review.csv').read_bytes())
     assert labels(page) == [HTML, FORMULA] and saved(page) == rows

@@ -1,7 +1,7 @@
 // The review file: video,label,start,end,verdict, with times in seconds.
 const COLUMNS = ['video', 'label', 'start', 'end', 'verdict'];
 // A spreadsheet would run text that starts like this, so it gets an apostrophe in front.
-const FORMULA = /^'*\s*[=+\-@]/;
+const FORMULA = /^('|\s*[=+\-@])/;
 
 function toCsv(rows) {
   const text = value => `"${(FORMULA.test(value) ? `'${value}` : value).replaceAll('"', '""')}"`;
@@ -21,7 +21,7 @@ function splitCsv(text, separator) {
 }
 
 function parseRow([video, label, start, end, verdict]) {
-  const text = value => value.startsWith("'") && FORMULA.test(value) ? value.slice(1) : value;
+  const text = value => value.startsWith("'") && FORMULA.test(value.slice(1)) ? value.slice(1) : value;
   const seconds = value => value ? Number(value.replace(',', '.')) : NaN;
   const row = {video: text(video), verdict: verdict.toLowerCase()};
   if (!video) throw new Error('it names no video');

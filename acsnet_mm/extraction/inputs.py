@@ -1,0 +1,72 @@
+"""The videos that ``acsnet extract`` is given, and their labels."""
+
+import logging
+import mimetypes
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import InputError, listing
+from ..formats import VIDEO_EXTENSIONS, SheetOptions, read_ground_truth
+from ..formats.folders import walk
+from ..formats.sheets import SHEET_SUFFIXES
+from ..formats.text import located
+from ..formats.video_files import match_rows
+from ..structures import Video
+
+logger = logging.getLogger('acsnet_mm')
+#: What lies beside videos and is surely none, besides the types that ``mimetypes`` knows.
+_NOT_VIDEOS = {
+    '.db',
+    '.ini',
+    '.log',
+    '.md',
+    '.npy',
+    '.npz',
+    '.pth',
+    '.yaml',
+    '.yml',
+    *SHEET_SUFFIXES,
+}
+
+
+def _may_be_video(file: Path) -> bool:
+    if file.suffix.lower() in _NOT_VIDEOS:
+        return False
+    kind, _ = mimetypes.guess_type(file.name)
+    return not (kind or '').startswith(
+        ('audio/', 'image/', 'text/', 'application/json', 'application/pdf', 'application/xml')
+    )
+
+
+def warn_of_unknown_files(inputs: Sequence[str | Path]) -> None:
+    """Name the files in these folders that may be videos, but lack a known video extension."""
+    files = (
+        Path(given, folder, name)
+        for given in inputs
+        for folder, names in walk(Path(given))
+        for name in names
+    )
+    unknown = [f for f in files if f.suffix.lower() not in VIDEO_EXTENSIONS and _may_be_video(f)]
+    if unknown := [file for file in unknown if file not in map(Path, inputs)]:
+        logger.warning(
+            f'not read, as they have no known video extension: {listing(map(str, unknown))}. If '
+            'they are videos, convert them with: ffmpeg -i FILE video.mp4'
+        )
+
+
+def labels_from_sheet(
+    sheet: Path, files: dict[str, Path], options: SheetOptions | None = None
+) -> dict[str, Video]:
+    """The sheet's videos, under the names of their files."""
+    rows = read_ground_truth(sheet, options=options).videos
+    with located(sheet):
+        names = match_rows(rows, files)
+    if not names:
+        raise InputError(
+            f'{sheet}: none of its videos ({listing(rows, 2)}) is among the files '
+            f'({listing(files, 2)})'
+        )
+    if absent := [row for row in rows if row not in names]:
+        logger.warning(f'{sheet}: found no file for {listing(absent, 20)}')
+    return {name: replace(rows[row], name=name) for row, name in names.items()}
