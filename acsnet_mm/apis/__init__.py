@@ -1,11 +1,29 @@
-"""The Python entry points."""
+"""The Python entry points.
 
-from .. import plugin  # noqa: F401
-from .inference import inference_localizer, init_localizer
-from .mixing import pseudo_label, rescore_proposals
-from .pseudo_labels import write_pseudo_labels
-from .training import load_config, score_localizer, train_localizer
+Each is imported when it is first used, so that inference does not wait for MMAction2's own models.
+"""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from .. import compat  # noqa: F401
+
+if TYPE_CHECKING:
+    from .inference import inference_localizer, init_localizer
+    from .mixing import pseudo_label, rescore_proposals
+    from .pseudo_labels import write_pseudo_labels
+    from .training import load_config, score_localizer, train_localizer
+
+_MODULES = {
+    'inference_localizer': 'inference',
+    'init_localizer': 'inference',
+    'load_config': 'training',
+    'pseudo_label': 'mixing',
+    'rescore_proposals': 'mixing',
+    'score_localizer': 'training',
+    'train_localizer': 'training',
+    'write_pseudo_labels': 'pseudo_labels',
+}
 __all__ = [
     'inference_localizer',
     'init_localizer',
@@ -16,3 +34,9 @@ __all__ = [
     'train_localizer',
     'write_pseudo_labels',
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(name)
+    return getattr(importlib.import_module(f'{__name__}.{_MODULES[name]}'), name)

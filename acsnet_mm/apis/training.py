@@ -10,6 +10,7 @@ from mmengine import Config
 from mmengine.dist import master_only
 from mmengine.runner import Runner
 
+from .. import plugin  # noqa: F401
 from ..datasets import NoHeldOutVideos
 from ..engine.checkpoints import find_checkpoint
 from ..engine.completion import datasets_of

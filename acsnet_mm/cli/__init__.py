@@ -25,7 +25,7 @@ COMMANDS = {
     'predict': 'find the events in videos or feature files',
     'eval': "score any method's detections under a named protocol",
     'analyze': "compute the paper's Tables 3 and 4 for a checkpoint",
-    'reproduce': "train and test over several seeds, beside the paper's row",
+    'reproduce': 'train and test over several seeds, and compare configs',
     'rescore': "label and score another localizer's proposals",
     'pseudo-label': 'write detections on the training videos as annotations',
     'fuse': 'merge the detections of several models',

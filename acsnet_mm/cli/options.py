@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
+from .lean_imports import import_mmengine_for_inference
 
 if TYPE_CHECKING:
     from mmengine import Config
@@ -60,6 +61,7 @@ def add_localizer_arguments(parser: argparse.ArgumentParser) -> None:
 
 def localizer_from(args: argparse.Namespace) -> 'Localizer':
     """The trained model that the arguments describe."""
+    import_mmengine_for_inference()
     from ..apis import init_localizer
 
     for module in args.custom_imports:

@@ -62,8 +62,6 @@ def _held_out(root: Path, train: str | None) -> list[Video]:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..apis import pseudo_label, write_pseudo_labels
-
     if args.out.is_file() or args.out.suffix.lower() == '.json':
         raise InputError(f'--out takes a folder, for several files, not {args.out}')
     if args.threshold is not None and math.isnan(args.threshold):
@@ -72,6 +70,8 @@ def run(args: argparse.Namespace) -> None:
     held_out = _held_out(root, args.subset) if args.copy_held_out else []
     model = localizer_from(args)
     check_outputs([args.out / 'pseudo_labels.json'])
+    from ..apis import pseudo_label, write_pseudo_labels
+
     pseudo = pseudo_label(
         model, root, args.subset, args.threshold, args.smoothing, args.feature_dir
     )

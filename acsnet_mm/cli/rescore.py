@@ -39,12 +39,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..apis import rescore_proposals
-
     path = input_file(args.proposals, 'proposals.json', 'detections.json')
     check_outputs([args.out], [path, args.checkpoint])
     proposals = read_detections(path)
     model = localizer_from(args)
+    from ..apis import rescore_proposals
+
     found = rescore_proposals(
         model, proposals, args.data_root, args.proposal_weight, args.feature_dir
     )

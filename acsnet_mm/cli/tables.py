@@ -1,16 +1,87 @@
-"""Tables of percentages for the terminal."""
+"""Tables of percentages, for the terminal and for files."""
 
+import csv
+import io
+import re
 from collections.abc import Sequence
+from pathlib import Path
+
+from ..formats import atomic_write
+from ..formats.outputs import GENERATOR
+from ..formats.safe_text import one_line, to_cell
+
+Rows = Sequence[Sequence[str | float | None]]
+TABLE_SUFFIXES = ('.md', '.csv', '.tex')
+_LATEX_ESCAPES = str.maketrans(
+    {character: '\\' + character for character in '&%$#_{}'}
+    | {'\\': r'\textbackslash{}', '~': r'\textasciitilde{}', '^': r'\textasciicircum{}'}
+)
 
 
-def format_table(header: Sequence[str], rows: Sequence[Sequence[str | float | None]]) -> str:
-    """Align a table: names on the left, numbers with one decimal on the right, None as ``-``."""
-    cells = [
+def _cells(header: Sequence[str], rows: Rows) -> list[list[str]]:
+    return [
         [c if isinstance(c, str) else '-' if c is None else f'{c:.1f}' for c in row]
         for row in (header, *rows)
     ]
+
+
+def format_table(header: Sequence[str], rows: Rows) -> str:
+    """Align a table: names on the left, numbers with one decimal on the right, None as ``-``."""
+    cells = _cells(header, rows)
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return '\n'.join(
         '  '.join([name.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
         for name, *rest in cells
     )
+
+
+def _markdown(caption: str, cells: list[list[str]]) -> str:
+    def text(cell: str) -> str:
+        return re.sub(r'([\\`*_\[\]<>|&])', r'\\\1', one_line(cell))
+
+    header, *rows = ['| ' + ' | '.join(map(text, row)) + ' |' for row in cells]
+    rule = '|---' + '|--:' * (len(cells[0]) - 1) + '|'
+    return '\n'.join([f'<!-- {GENERATOR} -->', text(caption), '', header, rule, *rows, ''])
+
+
+def _latex(caption: str, cells: list[list[str]]) -> str:
+    def text(cell: str) -> str:
+        return one_line(cell).translate(_LATEX_ESCAPES)
+
+    header, *rows = [' & '.join(f'{{{text(cell)}}}' for cell in row) + r' \\' for row in cells]
+    return '\n'.join(
+        [
+            f'% {GENERATOR}',
+            r'\begin{table}',
+            rf'\caption{{{text(caption)}}}',
+            rf'\begin{{tabular}}{{l{"r" * (len(cells[0]) - 1)}}}',
+            header,
+            r'\hline',
+            *rows,
+            r'\end{tabular}',
+            r'\end{table}',
+            '',
+        ]
+    )
+
+
+def _csv(caption: str, header: Sequence[str], rows: Rows) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerow([*header, 'method'])
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
+        [to_cell(x or '') if isinstance(x, str | None) else round(x, 2) for x in [*row, caption]]
+        for row in rows
+    )
+    return text.getvalue()
+
+
+def save_table(path: Path, caption: str, header: Sequence[str], rows: Rows) -> None:
+    """Write a table as Markdown, CSV or LaTeX, by the file's ending. Its text stays text."""
+    if path.suffix.lower() == '.csv':
+        text = _csv(caption, header, rows)
+    else:
+        text = (_latex if path.suffix.lower() == '.tex' else _markdown)(
+            caption, _cells(header, rows)
+        )
+    with atomic_write(path) as file:
+        file.write(text.encode(errors='replace'))

@@ -6,12 +6,15 @@ from typing import Any
 from mmaction.registry import MODELS, TASK_UTILS
 from mmengine.registry import DefaultScope, Registry
 
-from ..decoding import Decoder
+from ..decoding import DECODERS, Decoder
 from ..errors import InputError
 from ..models import Branch, WeakLocalizer
 from .checkpoints import read_checkpoint, warn_if_unfinished
 
 _TRAINING_ONLY = ('losses', 'data_preprocessor', 'init_cfg', '_scope_')
+
+for _decoder in DECODERS:  # their own package must not import MMAction2
+    TASK_UTILS.register_module(module=_decoder)
 
 
 def _vetted(value: Any, registry: Registry, bases: tuple[type, ...]) -> Any:
@@ -33,6 +36,16 @@ def _vetted(value: Any, registry: Registry, bases: tuple[type, ...]) -> Any:
     return {k: _vetted(v, registry, bases) for k, v in value.items() if k not in _TRAINING_ONLY}
 
 
+def _with_classes(value: Any, registry: Registry) -> Any:
+    """A vetted config with classes for its types. Looking up a name imports all of MMAction2."""
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: registry.module_dict[item] if key == 'type' else _with_classes(item, registry)
+        for key, item in value.items()
+    }
+
+
 def saved_configs(settings: dict[str, Any]) -> tuple[dict, dict]:
     """The configs of the model and of the decoder in a checkpoint's settings, safe to build."""
     return (
@@ -47,7 +60,8 @@ def restore(checkpoint: str | Path) -> tuple[WeakLocalizer, Decoder, dict[str, A
     weights, settings = read_checkpoint(checkpoint)
     try:
         model_cfg, decoder_cfg = saved_configs(settings)
-        model, decoder = MODELS.build(model_cfg), TASK_UTILS.build(decoder_cfg)
+        model = MODELS.build(_with_classes(model_cfg, MODELS))
+        decoder = TASK_UTILS.build(_with_classes(decoder_cfg, TASK_UTILS))
         model.load_state_dict({k: v for k, v in weights.items() if not k.startswith('losses.')})
         model.classes = list(settings['classes'])
     except (InputError, KeyError, TypeError, RuntimeError) as error:

@@ -1,7 +1,9 @@
+import csv
 import json
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from acsnet_mm.cli import main
 from acsnet_mm.evaluation.paper_tables import ablation_tables
@@ -52,6 +54,50 @@ def test_reproduce_prints_mean_and_deviation_beside_the_paper(tiny_root, tmp_pat
     scores = [100 * run['average_mAP'] for run in runs]
     assert len(set(scores)) == 2
     lines = capsys.readouterr().out.splitlines()
-    assert lines[0] == 'Last checkpoint of 2 seeds, activitynet protocol, 13 simulated test videos'
+    scope = 'activitynet protocol, 13 simulated test videos; trained on video labels'
+    assert lines[0] == f'Last checkpoint of 2 seeds, {scope}'
     figures = (np.mean(scores), np.std(scores, ddof=1), min(scores), max(scores), 32)
     assert ['average', 'mAP', *(f'{x:.1f}' for x in figures)] in [line.split() for line in lines]
+
+
+def test_reproduce_compares_rows_keeps_results_and_trains_no_seed_twice(own_root, tmp_path, capsys):
+    def reproduce(*options, steps=8):
+        where = '--data-root', own_root, '--work-dir', tmp_path / 'runs', '--seeds', 2
+        command = (
+            'reproduce',
+            'mil',
+            *options,
+            *where,
+            '--cfg-options',
+            f'train_cfg.max_iters={steps}',
+        )
+        assert main(list(map(str, command))) == 0
+        return {path: path.stat().st_mtime_ns for path in tmp_path.rglob('*.pth')}
+
+    vary = '--vary', 'model.hidden_channels=4,16'
+    trained = reproduce(*vary, '--table', tmp_path / 'table.csv')
+    runs = [
+        json.loads(p.read_text())['runs'] for p in sorted(tmp_path.glob('runs/*/reproduce.json'))
+    ]
+    wide, narrow = (np.array([100 * run['average_mAP'] for run in each]) for each in runs)
+    interval = stats.ttest_rel(wide, narrow).confidence_interval()
+    expected = wide.mean(), wide.std(ddof=1), (wide - narrow).mean(), *interval
+    first, second = list(csv.reader((tmp_path / 'table.csv').open()))[1:]
+    assert first[0] == 'mil model.hidden_channels=4' and first[3:6] == [''] * 3
+    np.testing.assert_allclose(list(map(float, second[1:6])), expected, atol=0.006)
+    assert capsys.readouterr().out.splitlines()[-1].split()[2] == f'{wide.mean():.1f}'
+
+    for name, text in (
+        ('table.tex', r'{mil model.hidden\_channels=4} &'),
+        ('table.md', '| mil model'),
+    ):
+        for _ in range(2):
+            assert reproduce(*vary, '--table', tmp_path / name) == trained
+        assert text in (tmp_path / name).read_text()
+
+    reproduce(steps=1)
+    earlier = (tmp_path / 'runs/reproduce.json').read_text()
+    np.save(file := own_root / 'features/train/rgb/train_000.npy', -np.load(file))
+    reproduce(steps=1)
+    assert [path.read_text() for path in tmp_path.glob('runs/before_*/reproduce.json')] == [earlier]
+    assert len(list(tmp_path.glob('runs/seed_0/**/iter_1.pth'))) == 2

@@ -11,6 +11,7 @@ from mmengine.runner import Runner
 
 from ...errors import listing
 from ...formats import atomic_write
+from ...formats.earlier_files import move_aside
 from ...formats.locking import lock_folder
 from ...formats.outputs import is_own_output, write_result
 from ..checkpoints import LAST_CHECKPOINT, find_checkpoint, resumed_from, to_plain
@@ -21,16 +22,10 @@ RESULTS = (DETECTIONS, METRICS, CROSS_VALIDATION, 'class_scores.json', 'proposal
 
 
 def set_aside(runner: Runner, paths: list[Path]) -> None:
-    """Move files that are in a run's way into a folder of their own, beside where they were."""
-    paths = [path for path in paths if path.is_file()]
-    for path in paths:
-        folder = path.parent / f'before_{runner.timestamp}'
-        while (folder / path.name).exists():
-            folder = folder.with_name(f'{folder.name}_')
-        folder.mkdir(exist_ok=True)
-        path.replace(folder / path.name)
-    if paths:
-        runner.logger.warning(f'Moved the earlier {listing(p.name for p in paths)} to {folder}')
+    """Move files that are in a run's way, and say so."""
+    if moved := move_aside(paths):
+        names = listing(path.name for path in moved)
+        runner.logger.warning(f'Moved the earlier {names} to {moved[0].parent}')
 
 
 @HOOKS.register_module()
