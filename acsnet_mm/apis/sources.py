@@ -3,17 +3,26 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..formats import VIDEO_EXTENSIONS, match_names, read_ground_truth
-from ..formats.features import FEATURE_SUFFIXES, stream_paths, video_name
+from ..formats import VIDEO_EXTENSIONS, read_ground_truth
+from ..formats.features import (
+    FEATURE_SUFFIXES,
+    StreamFile,
+    crop_files,
+    crops_of,
+    stream_paths,
+    video_name,
+    without_ending,
+)
 from ..formats.features.provenance import find_record
+from ..formats.names import NameIndex
 from ..formats.video_files import find_files, name_files
-from ..structures import UNNAMED, TimeGrid, Video
+from ..structures import UNNAMED, GroundTruth, TimeGrid, Video
 
 
 @dataclass(frozen=True)
@@ -28,7 +37,7 @@ class Source:
 
     path: Path
     video: Video
-    files: dict[str, Path] = field(default_factory=dict)
+    files: Mapping[str, StreamFile] = field(default_factory=dict)
     grid: TimeGrid | None = None
     extractor: dict[str, Any] | None = None
     simulated: bool = False
@@ -37,6 +46,11 @@ class Source:
     def is_features(self) -> bool:
         """False for a video file."""
         return bool(self.files)
+
+    @property
+    def paths(self) -> list[Path]:
+        """Every file that is read."""
+        return [path for file in self.files.values() for path in crops_of(file)] or [self.path]
 
 
 def _files(given: Path, videos: bool) -> dict[Path, str]:
@@ -70,27 +84,36 @@ def _sources_in(given: Path, streams: Sequence[str], videos: bool) -> list[Sourc
     return [s for s in sources if UNNAMED not in s.files or s.path.stem not in whole]
 
 
-def _from_data_root(root: Path, sources: list[Source], truth: bool) -> Iterable[Source]:
+def _as_crops(source: Source) -> Source:
+    """The source with all crops of its video, if its files are one crop of a set."""
+    crops = {stream: crop_files(crops_of(file)[0]) for stream, file in source.files.items()}
+    if not all(crops.values()):
+        return source
+    video = replace(source.video, name=without_ending(source.video.name))
+    return replace(source, path=next(iter(crops.values()))[0], video=video, files=crops)
+
+
+def _from_data_root(root: Path | None, sources: list[Source], truth: bool) -> Iterable[Source]:
     """Add what ``gt.json`` says of those of the feature files below it that it lists."""
+    gt = GroundTruth({})
     try:
-        gt = read_ground_truth(root, times=truth)
+        gt = gt if root is None else read_ground_truth(root, times=truth)
     except InputError as error:
         logging.getLogger('acsnet_mm').warning(f'ignoring {error}')
-        yield from sources
-        return
-    spellings = []  # the name behind ever fewer of its folders
+    index = NameIndex((name, name) for name in gt.videos)
     for source in sources:
-        folders = Path(os.path.abspath(source.path)).relative_to(root).parts[:-1]
+        folder = Path(os.path.abspath(source.path)).parent
         stem = source.video.name.rpartition('/')[2]
-        spellings.append(['/'.join([*folders[i:], stem]) for i in range(len(folders) + 1)])
-    known = match_names({name for names in spellings for name in names}, gt.videos)
-    for source, names in zip(sources, spellings, strict=True):
-        video = next((gt.videos[known[name]] for name in names if name in known), None)
-        if video is None:
+        listed = index.find(f'{folder}/{stem}')
+        if not listed:
+            source = _as_crops(source)
+            if not (folder / f'{without_ending(stem)}{source.path.suffix}').exists():
+                listed = index.find(f'{folder}/{without_ending(stem)}')  # as in clip_i3d.npy
+        if len(listed) != 1:
             yield source
         else:
-            extractor = source.extractor or gt.extractor
-            grid = source.grid or gt.grid
+            extractor, grid = source.extractor or gt.extractor, source.grid or gt.grid
+            video = gt.videos[listed[0]]
             yield Source(source.path, video, source.files, grid, extractor, gt.simulated)
 
 
@@ -116,8 +139,10 @@ def find_sources(
             roots[next(above, None)].append(source)
     sources = {source.path: source for source in found.values()}
     for root, below in roots.items():
-        if root is not None:
-            sources |= {source.path: source for source in _from_data_root(root, below, truth)}
+        for source, completed in zip(below, _from_data_root(root, below, truth), strict=True):
+            if completed.path != source.path:  # a later crop
+                del sources[source.path]
+            sources[completed.path] = completed
 
     names = name_files({path: source.video.name for path, source in sources.items()})
     return [

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..formats import SheetOptions, write_detections
+from ..formats.text import counted
 from ..structures import Detections
 
 
@@ -31,7 +32,8 @@ def ending_in(*suffixes: str) -> Callable[[str], Path]:
 def save(out: Path, found: Detections, **extras: bool) -> None:
     """Write the detections, and say how many there are."""
     write_detections(out, found, **extras)
-    print(f'{out}: {sum(map(len, found.values())):,} detections in {len(found):,} videos')
+    count = sum(map(len, found.values()))
+    print(f'{out}: {counted(count, "detection")} in {counted(len(found), "video")}')
 
 
 def _columns(text: str) -> dict[str, str]:

@@ -1,11 +1,12 @@
 """Find the events in videos or feature files with a trained model.
 
 By default the result is a clean list: confident events that do not overlap. A file that cannot
-be read is named, the others finish, and the exit code is 1.
+be read is named, the others finish, and the exit code is 1. So it is for a recording that is cut
+short, whose readable part is used.
 
 examples:
   acsnet predict run/ new.mp4 --out events.json --report report.html
-  acsnet predict run/ videos/ --out events.csv --out events.vtt --clips clips/
+  acsnet predict run/ videos/ --out events.xlsx --summary counts.csv --clips clips/
   acsnet predict run/ data/ --subset test --ranked --out detections.json
 """
 
@@ -22,32 +23,18 @@ from tqdm import tqdm
 
 from .. import extraction
 from ..errors import InputError, listing
-from ..formats import read_ground_truth, select_subset, write_detections
-from ..formats.event_lists import format_table, webvtt_paths, write_csv, write_webvtt
+from ..formats import SheetOptions, read_ground_truth, select_subset
+from ..formats.event_lists import format_table
 from ..formats.outputs import check_outputs, check_writable
 from ..formats.video_files import match_rows
 from ..progress import progress
 from ..structures import GroundTruth, Localization
+from .files import add_sheet_arguments, ending_in, sheet_options
 from .options import add_localizer_arguments, localizer_from
+from .result_files import add_result_arguments, keep_best, result_paths, write_result_files
 
 if TYPE_CHECKING:
     from ..apis.sources import Source
-
-
-def _write_json(path: Path, found: Sequence[Localization]) -> None:
-    write_detections(path, {video.name: video.events for video in found})
-
-
-WRITERS: dict[str, Callable] = {'.json': _write_json, '.csv': write_csv, '.vtt': write_webvtt}
-
-
-def _ending_in(*suffixes: str) -> Callable[[str], Path]:
-    def path(text: str) -> Path:
-        if Path(text).suffix.lower() not in suffixes:
-            raise argparse.ArgumentTypeError(f'{text} must end in {" or ".join(suffixes)}')
-        return Path(text)
-
-    return path
 
 
 def _above(least: float) -> Callable[[str], float]:
@@ -68,24 +55,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add('--ranked', action='store_true', help='all detections, as "acsnet test" scores them')
     add('--subset', help="only the feature files that a data root's gt.json puts in this subset")
+    add('--cache', metavar='DIR', type=Path, help="keep each video's features here for next time")
     add = parser.add_argument_group('output, besides the table').add_argument
-    add(
-        '--out',
-        metavar='FILE',
-        type=_ending_in(*WRITERS),
-        action='append',
-        default=[],
-        help='.json, .csv or .vtt (subtitles); may be repeated',
-    )
-    add('--report', metavar='HTML', type=_ending_in('.html', '.htm'), help='a clickable timeline')
-    add(
-        '--figure', metavar='FILE', type=_ending_in('.png', '.svg', '.pdf'), help='a drawn timeline'
-    )
+    add_result_arguments(add)
+    add('--report', metavar='HTML', type=ending_in('.html', '.htm'), help='a clickable timeline')
+    add('--figure', metavar='FILE', type=ending_in('.png', '.svg', '.pdf'), help='a drawn timeline')
     add('--clips', metavar='DIR', type=Path, help='cut each event to a video file of its own')
     add('--truth', metavar='FILE', help='a timed sheet or gt.json, to draw beside the detections')
     add = parser.add_argument_group('for feature files that no gt.json describes').add_argument
     add('--duration', type=_above(0), help="the video's length in seconds")
     add('--fps', type=_above(0), help="the video's frame rate, if the time grid follows it")
+    add_sheet_arguments(parser)
 
 
 def _in_subset(sources: Sequence['Source'], subset: str) -> list['Source']:
@@ -96,8 +76,8 @@ def _in_subset(sources: Sequence['Source'], subset: str) -> list['Source']:
     return [source for source in sources if source.video.name in names]
 
 
-def _with_truth(sources: Sequence['Source'], path: str) -> list['Source']:
-    rows = read_ground_truth(path).videos
+def _with_truth(sources: Sequence['Source'], path: str, options: SheetOptions) -> list['Source']:
+    rows = read_ground_truth(path, options=options).videos
     files = {s.video.name: Path(s.video.source or s.video.name) for s in sources}
     truth = {name: rows[row].events for row, name in match_rows(rows, files).items()}
     if all(events is None for events in truth.values()):
@@ -117,8 +97,7 @@ def _for_each(items: Sequence[Any], work: Callable, activity: str) -> list[Any]:
 
 
 def _write(args: argparse.Namespace, found: Sequence[Localization], note: str | None) -> None:
-    for path in args.out:
-        WRITERS[path.suffix.lower()](path, found)
+    write_result_files(args, found)
     if args.report:
         from ..report.html import write_report
 
@@ -132,26 +111,26 @@ def _write(args: argparse.Namespace, found: Sequence[Localization], note: str | 
 def run(args: argparse.Namespace) -> int:
     model = localizer_from(args)
     sources = model.find_sources(args.inputs, truth=bool(args.report or args.figure))
-    inputs = [*(file for s in sources for file in [s.path, *s.files.values()]), args.truth]
+    inputs = [*(path for source in sources for path in source.paths), args.truth]
     if args.subset:
         sources = _in_subset(sources, args.subset)
-    outputs = [args.report, args.figure]
-    names = [source.video.name for source in sources]
-    for out in args.out:
-        outputs += webvtt_paths(out, names) if out.suffix.lower() == '.vtt' else [out]
+    outputs = [args.report, args.figure, *result_paths(args, [s.video.name for s in sources])]
     check_outputs(filter(None, outputs), filter(None, inputs))
     if args.clips:
         extraction.require_video_extra()
         check_writable(args.clips)
     if args.truth:
-        sources = _with_truth(sources, args.truth)
-    if not any(source.is_features for source in sources):
+        sources = _with_truth(sources, args.truth, sheet_options(args))
+    if args.cache:
+        check_writable(args.cache)
+    elif not any(source.is_features for source in sources):
         _ = model.video_extractor  # if it cannot be loaded, say so once
 
-    options = args.ranked, args.threshold, args.duration, args.fps
+    options = args.ranked, args.threshold, args.duration, args.fps, args.cache
     found = _for_each(sources, lambda source: model.localize_file(source, *options), 'predicting')
     if not found:
         return 1
+    found = [keep_best(args, video) for video in found]
     simulated = model.simulated or any(source.simulated for source in sources)
     _write(args, found, 'Simulated data' if simulated else None)
     done = found
@@ -160,4 +139,4 @@ def run(args: argparse.Namespace) -> int:
     print(format_table(found))
     if not any(len(video.events) for video in found):
         print('A lower --threshold shows less certain events.')
-    return int(len(done) < len(sources))
+    return int(len(done) < len(sources) or any('partial' in video.flags for video in found))

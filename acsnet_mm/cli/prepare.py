@@ -18,6 +18,7 @@ from pathlib import Path
 
 from ..formats import split_subsets, subset_role
 from ..formats.prepare import KINDS, prepare
+from ..formats.text import counted
 from ..structures import GroundTruth, TimeGrid
 from .files import add_sheet_arguments, sheet_options
 
@@ -46,9 +47,9 @@ def _summary(gt: GroundTruth) -> list[str]:
     uses = {subset_role(x): use for x, use in [(train, 'trained on'), (test, 'evaluated')] if x}
     counts = Counter(video.subset or 'train' for video in gt.videos.values())
     classes = {label for video in gt.videos.values() for label in video.labels or ()}
-    lines = [f'{len(gt.videos):,} videos, {len(classes)} classes']
+    lines = [f'{counted(len(gt.videos), "video")}, {counted(len(classes), "class", "es")}']
     for name, count in counts.items():
-        lines.append(f'  {name}: {count:,} videos, {uses.get(subset_role(name), "not used")}')
+        lines.append(f'  {name}: {counted(count, "video")}, {uses.get(subset_role(name), "not used")}')
     return [*lines, f'  time grid: {gt.grid or "none recorded (see --fps, --stride, --segments)"}']
 
 

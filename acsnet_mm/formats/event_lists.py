@@ -110,7 +110,3 @@ def _as_webvtt(video: Localization, _: Path) -> bytes:
 def write_webvtt(path: str | Path, localizations: Sequence[Localization]) -> list[Path]:
     """Write the events as subtitles, a file for each video, and return the files."""
     return write_for_each_video(Path(path), localizations, _as_webvtt)
-
-
-# The names by which cli/predict.py still calls these.
-write_csv, webvtt_paths = write_events, per_video_paths

@@ -6,10 +6,10 @@ import numpy as np
 
 from ..errors import InputError
 from ..formats import atomic_write, write_json
-from ..formats.features import STREAMS
 from ..formats.json_files import read_json
 from ..progress import progress
-from .features import World, simulate
+from ..structures import RGB_AND_FLOW
+from .signals import World, simulate
 
 
 def _is_simulated(root: Path) -> bool:
@@ -38,7 +38,7 @@ def write_simulated(
     write_json(out / 'gt.json', dict(simulated=True, time_grid=grid, database=videos))
     arrays = simulate(videos, dim, seed, world or World())
     for name, streams in progress(arrays, 'Simulating', total=len(videos)):
-        for stream, features in zip(STREAMS, streams, strict=True):
+        for stream, features in zip(RGB_AND_FLOW, streams, strict=True):
             path = out / 'features' / videos[name]['subset'] / stream / f'{name}.npy'
             with atomic_write(path) as file:
                 np.save(file, features)

@@ -79,13 +79,15 @@ def test_every_output_is_written_beside_bad_files(own, tmp_path, monkeypatch, ca
     write_sound(tmp_path / 'sound.mp4')
     inputs = own / 'videos/a/clip.mp4', 'sound.mp4', 'absent.mp4', own / 'videos/b/clip.mp4'
     outputs = '--out e.json --out e.csv --out e.vtt --report r.html --figure f.svg --clips clips'
+    outputs += ' --out e.xlsx --out e.eaf --top-k 1'
     options = '--ranked', '--truth', own / 'labels.csv', *outputs.split()
     assert acsnet('predict', own / 'run', *inputs, *options) == 1
     table, errors = capsys.readouterr()
     assert 'sound.mp4: holds no video' in errors and 'absent.mp4: no such' in errors
     assert 'a/clip (2.2 s)' in table and 'b/clip (1.5 s)' in table
     events = sum(map(len, read_detections('e.json').values()))
-    assert events == len(list(tmp_path.glob('clips/*/*.mp4'))) > 0
+    assert events == len(list(tmp_path.glob('clips/*/*.mp4'))) == 2
+    assert (tmp_path / 'e.xlsx').exists() and len(list(tmp_path.glob('e.*.eaf'))) == 2
     assert events == len((tmp_path / 'e.csv').read_text().splitlines()) - 1
     assert events == sum(file.read_text().count('-->') for file in tmp_path.glob('e.*.vtt'))
     assert 'videos/a/clip.mp4' in (tmp_path / 'r.html').read_text()
@@ -130,6 +132,33 @@ def test_an_output_never_replaces_an_input(own, tmp_path, capsys):
         assert acsnet('predict', own / 'run', data, '--truth', sheet, '--out', out) == 1
         assert 'choose another name' in capsys.readouterr().err
     assert 'database' in json.loads((data / 'gt.json').read_text())
+
+
+def test_crops_and_suffixed_names_are_the_same_videos_in_a_summary(trained, own_root, tmp_path):
+    def summary(name):
+        assert (
+            acsnet('predict', trained, own_root, '--subset', 'test', '--summary', tmp_path / name)
+            == 0
+        )
+        return sorted((tmp_path / name).read_text().splitlines())
+
+    expected = summary('plain.csv')
+    assert len(expected) == 1 + 13 * 3
+    for path in own_root.glob('features/test/*/test_000.npy'):
+        for crop, factor in enumerate([4, 1, 0, 0, 0]):
+            np.save(path.with_stem(f'test_000__{crop}'), np.load(path).astype('f4') * factor)
+        path.unlink()
+    for path in own_root.glob('features/test/*/test_001.npy'):
+        path.rename(path.with_stem('test_001_i3d'))
+    assert summary('renamed.csv') == expected
+
+
+def test_a_cached_video_needs_no_extractor(own, tmp_path, monkeypatch, capsys):
+    command = 'predict', own / 'run', own / 'videos', '--ranked', '--cache', tmp_path / 'cache'
+    assert acsnet(*command) == 0
+    first = capsys.readouterr().out
+    monkeypatch.setattr('acsnet_mm.extraction.build_extractor', None)
+    assert acsnet(*command) == 0 and capsys.readouterr().out == first
 
 
 def test_python_api(own):

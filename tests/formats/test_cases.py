@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from acsnet_mm import InputError
+from acsnet_mm.formats.features import VideoFeatures, check_not_transposed
 from acsnet_mm.cli import main
 from acsnet_mm.formats import read_ground_truth
 
@@ -59,3 +61,33 @@ def test_prepare_reads_the_case_or_names_the_remedy(case, tmp_path, capsys):
 def test_eval_gives_perfect_detections_a_perfect_score(truth, detections, capsys):
     assert main(['eval', str(CASES / truth), str(CASES / detections), '--json']) == 0
     assert json.loads(capsys.readouterr().out)['average_mAP'] == 1
+
+
+#: The exit code of training on the cases with features, and what it says.
+TRAINING = {
+    'feature_paths_in_sheet': (0, '3 videos.*one stream of 4 channels'),
+    'features_rgb_only': (0, '8 rgb channels'),
+    'features_t11c': (0, 'one stream of 8 channels'),
+    'features_ten_crop': (0, 'one stream of 8 channels'),
+    'features_pkl': (1, r'yard\.pkl: only \.npy and \.csv are read.*numpy\.save'),
+    'wrong_grid_no_duration': (0, r'lane end at 12\.3 s.*dict\(fps=25, stride=16\)'),
+}
+
+
+@pytest.mark.parametrize('case', TRAINING)
+def test_training_reads_the_features_or_names_the_cause(case, train, tmp_path, capsys):
+    root = shutil.copytree(CASES / case, tmp_path / 'data')
+    assert main(['prepare', 'csv', str(root), '--fps', '30', '--stride', '16']) == 0
+    code, message = TRAINING[case]
+    assert train(tmp_path / 'run', root=root, config='mil', steps=2) == code
+    assert re.search(message, ''.join(capsys.readouterr()))
+
+
+def test_transposed_features_are_recognised():
+    def opened(case):
+        return [VideoFeatures.open([path]) for path in (CASES / case).glob('*.npy')]
+
+    check_not_transposed(opened('features_t11c'))
+    check_not_transposed(opened('wrong_grid_no_duration'))
+    with pytest.raises(InputError, match=r'seem to be \(channels, snippets\)'):
+        check_not_transposed(opened('features_transposed'))

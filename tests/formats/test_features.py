@@ -36,14 +36,16 @@ def joined(streams):
         {'train/clip.npy': BOTH, 'test/clip.npy': 0 * BOTH},
         {'workflow/rgb_flow/v_clip.npy': BOTH},
         {'csv_mean_100/clip.csv': BOTH},
+        {'UCF-Train/clip_i3d.npy': np.stack([0 * BOTH] * 8 + [2 * BOTH, 8 * BOTH], axis=1)},
+        {'RGBTest/clip.npy': RGB[:, None, None], 'FlowTest/clip.npy': FLOW[None]},
     ],
     ids=lambda files: next(iter(files)),
 )
 def test_every_layout_gives_the_same_streams(tmp_path, files):
     write(tmp_path, files)
-    np.testing.assert_array_equal(joined(read(tmp_path)), BOTH)
+    np.testing.assert_allclose(joined(read(tmp_path)), BOTH, 1e-6)
     first = tmp_path / next(iter(files))
-    np.testing.assert_array_equal(joined(VideoFeatures.open(stream_paths(first)).read()), BOTH)
+    np.testing.assert_allclose(joined(VideoFeatures.open(stream_paths(first)).read()), BOTH, 1e-6)
 
 
 @pytest.mark.parametrize(
@@ -55,6 +57,8 @@ def test_every_layout_gives_the_same_streams(tmp_path, files):
         '# made by savetxt\n0.5,1\n2,3\n',
         '0,1\n0.5,1\n2,3\n',
         ',0,1\n0,0.5,1\n1,2,3\n',
+        'f0;f1\n0,5;1\n2;3\n;\n',
+        '\tf0\tf1\n0\t0.5\t1\n1\t2\t3\n',
     ],
 )
 def test_a_csv_file_gives_its_snippets_with_or_without_a_header(tmp_path, text):
@@ -98,18 +102,34 @@ def test_a_name_with_a_folder_never_takes_another_folders_file(tmp_path):
         ({'i3d/rgb/clip.npy': RGB, 'unt/rgb/clip.npy': RGB}, 'feature_dir'),
         ({'clip.npy': BOTH, 'audio/clip.npy': RGB}, 'several files'),
         ({'rgb/clip.npy': RGB, 'flow/clip.npy': FLOW[:4]}, '7 rgb but 4 flow snippets'),
-        ({'clip.npy': BOTH[None]}, r'shape \(1, 7, 8\)'),
+        ({'clip.npy': np.stack([BOTH] * 10)}, r'shape \(10, 7, 8\)'),
         ({'clip.npy': BOTH[:0]}, 'empty'),
         ({'clip.csv': BOTH[:0]}, 'empty'),
         ({'clip.npy': BOTH * np.inf}, 'NaN or infinite'),
-        ({'clip.npy': np.array([{}, []], object)}, 'not a readable feature file'),
-        ({'clip.npy': np.zeros((1_000_001, 2), 'u1')}, 'past the limit'),
+        ({'clip.npy': np.array([{}, []], object)}, 'pickled objects.*numpy.save'),
+        ({'clip.npy': np.zeros((10_000_001, 1), 'u1')}, 'past the limit'),
     ],
 )
 def test_unusable_features_are_refused_with_the_cause(tmp_path, files, cause):
     write(tmp_path, files)
     with pytest.raises(InputError, match=cause):
         read(tmp_path)
+
+
+@pytest.mark.parametrize(
+    'text', ['f0,f1\n0.5,1\n#DIV/0!,2\n0.7,3\n', '#N/A,1\n0.7,3\n', '5,1\n,\n2,3\n', '5\n\n7\n']
+)
+def test_no_row_of_a_csv_file_is_dropped(tmp_path, text):
+    (tmp_path / 'clip.csv').write_text(text)
+    with pytest.raises(InputError, match=r'clip\.csv: .*numbers'):
+        read(tmp_path)
+
+
+def test_files_of_crops_are_averaged_unless_they_are_videos(tmp_path):
+    write(tmp_path, {f'{s}/clip__{i}.npy': RGB + i for s in ('rgb', 'flow') for i in range(5)})
+    np.testing.assert_allclose(read(tmp_path)['flow'], RGB + 2, 1e-6)
+    np.testing.assert_array_equal(read(tmp_path, 'clip__0')['flow'], RGB)
+    assert 'clip' not in FeatureIndex(tmp_path, [f'clip__{i}' for i in range(5)])
 
 
 def test_a_file_that_is_cut_anywhere_is_refused(tmp_path):

@@ -5,17 +5,23 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import InputError, listing
 from ...structures import RGB_AND_FLOW, UNNAMED, in_stream_order
 from ..folders import walk
-from ..names import strip_extension
+from ..names import NameIndex, Spelling, strip_extension
 from ..subsets import ROLES, subset_role
+from .opening import SAVE_AS_NPY, StreamFile
+from .streams import CROP_COUNTS
 
 FEATURE_SUFFIXES = ('.npy', '.csv')
+#: Containers that are not read, most of them because loading them can run code.
+_OTHER_SUFFIXES = ('.pkl', '.pickle', '.pt', '.pth', '.npz', '.h5', '.hdf5', '.mat')
 
+_CROP_ENDING = re.compile(r'(.+)__\d')
 _STREAM_ENDING = re.compile(r'(.+)[-_.]([a-z][a-z0-9]*)', re.IGNORECASE)
 
 
@@ -24,9 +30,9 @@ def _key(name: str) -> str:
 
 
 def _words(text: str, streams: Sequence[str]) -> list[re.Match]:
-    """Where a folder's or file's name mentions one of the streams, as in ``all_rgbs``."""
+    """Where a folder's or file's name mentions one of the streams, as ``all_rgbs`` does."""
     names = '|'.join(map(re.escape, sorted(streams, key=len, reverse=True)))
-    return list(re.finditer(f'(?<![a-z])({names})s?(?![a-z])', text, re.IGNORECASE))
+    return list(re.finditer(f'(?<![a-z])({names})s?(?=train|test|[^a-z]|$)', text, re.IGNORECASE))
 
 
 def _rgb_or_flow(folders: Iterable[str]) -> str | None:
@@ -66,6 +72,22 @@ def stream_paths(path: Path, streams: Sequence[str] = RGB_AND_FLOW) -> dict[str,
     return {_rgb_or_flow([path.absolute().parent.name]) or UNNAMED: path}
 
 
+def crop_files(path: Path) -> tuple[Path, ...]:
+    """``clip__0.npy`` to ``clip__4.npy`` or ``clip__9.npy``, if ``path`` is one of such a set."""
+    if not (crop := _CROP_ENDING.fullmatch(path.stem)):
+        return ()
+    paths = (path.with_name(f'{crop[1]}__{i}{path.suffix}') for i in range(max(CROP_COUNTS) + 1))
+    files = tuple(takewhile(Path.is_file, paths))
+    alike = len({file.stat().st_size for file in files}) == 1
+    return files if alike and len(files) in CROP_COUNTS and path in files else ()
+
+
+def without_ending(name: str) -> str:
+    """A feature file's name without the number of its crop, or else a word such as ``_i3d``."""
+    ending = _CROP_ENDING.fullmatch(name) or _STREAM_ENDING.fullmatch(name)
+    return _key(ending[1]) if ending else name
+
+
 def video_name(files: dict[str, Path]) -> str:
     """The name of the video whose streams these files hold."""
     stream, path = next(iter(files.items()))
@@ -80,12 +102,14 @@ class _File(NamedTuple):
     Attributes:
         path: Below the root.
         folders: Those above the video's name, without the ones named after a subset.
+        crops: The paths of all crops, if this is the first of several.
         ending: What follows the video's name, as ``rgb`` does in ``clip_rgb.npy``.
     """
 
     path: str
     folders: tuple[str, ...]
-    ending: str | None
+    ending: str | None = None
+    crops: tuple[str, ...] = ()
 
 
 def _folder_streams(files: list[_File]) -> list[tuple[str, _File]]:
@@ -113,6 +137,7 @@ class FeatureIndex:
 
     A video with one file has one stream. With several, each is a stream that is named by its
     folder, as in ``features/audio/clip.npy``, or by the end of its name: ``clip_audio.npy``.
+    Files that end in ``__0`` to ``__9`` are crops of one stream.
 
     Args:
         videos: The names of all videos, so that ``clip_b`` is not taken for a stream of ``clip``.
@@ -120,37 +145,60 @@ class FeatureIndex:
 
     def __init__(self, root: Path, videos: Iterable[str] = ()) -> None:
         self.root = root
-        self._files: dict[str, list[_File]] = defaultdict(list)  # by each end of their paths
-        known = {_key(name).rpartition('/')[2] for name in videos}
+        self._files: NameIndex[_File] = NameIndex()
+        self._unreadable: NameIndex[str] = NameIndex()
+        self._videos = {Spelling.of(name).key for name in videos}
         for folder, names in walk(root):
-            for name in names:
-                stem, suffix = os.path.splitext(name)
-                if suffix.lower() in FEATURE_SUFFIXES:
-                    self._add(folder.parts, name, _key(stem), None)
-                    if _key(stem) not in known and (ending := _STREAM_ENDING.fullmatch(stem)):
-                        self._add(folder.parts, name, _key(ending[1]), ending[2].lower())
+            self._add_folder(folder.parts, names)
 
-    def _add(self, folders: tuple[str, ...], file: str, stem: str, ending: str | None) -> None:
-        for depth in range(len(folders) + 1):
-            name = unicodedata.normalize('NFC', '/'.join([*folders[depth:], stem]))
-            above = tuple(f for f in folders[:depth] if subset_role(f) not in ROLES)
-            self._files[name].append(_File('/'.join([*folders, file]), above, ending))
+    def _add_folder(self, folders: tuple[str, ...], names: list[str]) -> None:
+        prefix = ''.join(f'{folder}/' for folder in folders)
 
-    def _spelling(self, name: str) -> str | None:
-        folders, slash, stem = _key(name).rpartition('/')
-        spellings = (folders + slash + s for s in (stem, f'v_{stem}', stem.removeprefix('v_')))
-        return next((spelling for spelling in spellings if spelling in self._files), None)
+        def add(stem: str, file: _File) -> None:
+            # With a folder on top, files at all depths fit a name equally well.
+            self._files.add(f'<root>/{prefix}{_key(stem)}', file)
+
+        crops = defaultdict(list)
+        for name in names:
+            stem, suffix = os.path.splitext(name)
+            if suffix.lower() in _OTHER_SUFFIXES:
+                self._unreadable.add(prefix + stem, prefix + name)
+            if suffix.lower() not in FEATURE_SUFFIXES:
+                continue
+            add(stem, _File(prefix + name, folders))
+            if Spelling.of(stem).key in self._videos:
+                continue
+            if crop := _CROP_ENDING.fullmatch(stem):
+                crops[crop[1]].append(prefix + name)
+            elif ending := _STREAM_ENDING.fullmatch(stem):
+                add(ending[1], _File(prefix + name, folders, ending[2].lower()))
+        for stem, paths in crops.items():
+            add(stem, _File(paths[0], folders, crops=tuple(paths)))
 
     def __contains__(self, name: object) -> bool:
-        return self._spelling(str(name)) is not None
+        return bool(self._files.find(_key(str(name))))
 
-    def find(self, name: str, subset: str = '') -> dict[str, Path]:
-        """A video's files, by the name of their stream."""
-        spelling = self._spelling(name)
-        if spelling is None:
+    def _candidates(self, name: str) -> list[_File]:
+        """A video's files, each with only those of its folders that may name a stream."""
+        files = self._files.find(_key(name))
+        if not files and (others := self._unreadable.find(name)):
+            raise InputError(f'{self.root / others[0]}: only .npy and .csv are read. {SAVE_AS_NPY}')
+        if not files:
             key = _key(name)
             raise InputError(f'{name}: missing (no {key}.npy or {key}.csv below {self.root})')
-        found = self._files[spelling]
+        own = len(Spelling.of(name).folders)
+        above = (file.folders[: len(file.folders) - own] for file in files)
+        return [
+            file._replace(folders=tuple(x for x in folders if subset_role(x) not in ROLES))
+            for file, folders in zip(files, above, strict=True)
+        ]
+
+    def _paths(self, file: _File) -> StreamFile:
+        return tuple(self.root / path for path in file.crops) or self.root / file.path
+
+    def find(self, name: str, subset: str = '') -> dict[str, StreamFile]:
+        """A video's files, by the name of their stream."""
+        found = self._candidates(name)
         found = [f for f in found if subset and f'/{subset[:3]}' in f'/{f.path.lower()}'] or found
         found = [file for file in found if file.path.lower().endswith('.npy')] or found
         if whole := [file for file in found if file.ending is None]:
@@ -161,7 +209,7 @@ class FeatureIndex:
             streams.sort(key=lambda pair: pair[0] in RGB_AND_FLOW)
             real = {os.path.realpath(self.root / f.path): (stream, f) for stream, f in streams}
             streams = list(real.values())
-        paths = {stream: self.root / file.path for stream, file in streams}
+        paths = {stream: self._paths(file) for stream, file in streams}
         if len(paths) < len(streams):
             raise InputError(
                 f'{name}: several files could be its features ({listing(f.path for f in found)}); '

@@ -5,21 +5,32 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...errors import InputError
-from ...structures import RGB_AND_FLOW
 
-STREAMS = RGB_AND_FLOW
+#: How many crops of each frame the usual downloads keep features for.
+CROP_COUNTS = (5, 10)
 #: Flow needs a frame more than RGB, so real extractions may differ by this many snippets.
 MAX_STREAM_GAP = 2
-#: About a week of video at 0.64 s a snippet.
-MAX_SNIPPETS = 1_000_000
+#: About ten weeks of video at 0.64 s a snippet.
+MAX_SNIPPETS = 10_000_000
+
+
+def as_snippets(array: np.ndarray, origin: object) -> np.ndarray:
+    """A (T, C) array, without axes of length 1, and with any crops of (T, crops, C) averaged."""
+    while array.ndim > 2 and 1 in array.shape:
+        first_last = [*range(1, array.ndim), 0]
+        array = array.squeeze(next(axis for axis in first_last if array.shape[axis] == 1))
+    if array.ndim == 3 and array.shape[1] in CROP_COUNTS and array.dtype.kind in 'fiu':
+        array = np.asarray(array).mean(axis=1, dtype=np.float32)
+    check_array(array, origin)
+    return array
 
 
 def check_array(array: np.ndarray, origin: object) -> None:
     """Refuse anything but a (snippets, channels) table of numbers."""
     if array.ndim != 2 or array.dtype.kind not in 'fiu':
         raise InputError(
-            f'{origin}: expected numbers of shape (snippets, channels), '
-            f'found {array.dtype} of shape {array.shape}'
+            f'{origin}: expected numbers of shape (snippets, channels), found {array.dtype} of '
+            f'shape {array.shape}. A file may also be (snippets, 5 or 10 crops, channels)'
         )
     if array.size == 0:
         raise InputError(f'{origin}: empty (shape {array.shape})')

@@ -17,7 +17,7 @@ from ..features import FeatureIndex
 from ..folders import nearby_files
 from ..ground_truth import AnnotationFile
 from ..json_files import dumps, read_json
-from ..names import Spelling, strip_extension
+from ..names import strip_extension
 from .benchmarks import read_benchmark, read_thumos14
 from .finding import find_annotations, only
 from .ucf_crime import official_lists, read_ucf_crime
@@ -42,16 +42,17 @@ def _feature_names(names: Sequence[str], folder: Path) -> list[str]:
     """A sheet's names as the feature files have them: without extensions or foreign folders."""
     index = FeatureIndex(folder)
     paths = [strip_extension(name.replace('\\', '/').removesuffix('.npy')) for name in names]
-    stems = Counter(Spelling.of(name).key for name in names)
-    taken = Counter(paths)
-    short = []
-    for name, path in zip(names, paths, strict=True):
-        stem = Spelling.of(name).stem
-        foreign = re.match(r'/|\w:', path) or (path not in index and stem in index)
-        if foreign and stems[Spelling.of(name).key] == 1:
-            short.append(stem)
+    endings = [[path.split('/', i)[-1] for i in range(path.count('/') + 1)] for path in paths]
+    counts = Counter(ending for each in endings for ending in each)
+    whole, short = Counter(paths), []
+    for name, path, spellings in zip(names, paths, endings, strict=True):
+        own = [ending for ending in spellings if counts[ending] == 1]  # the longest first
+        found = [ending for ending in own if ending in index]
+        is_absolute = re.match(r'/|\w:', path)
+        if not own:
+            short.append(path if whole[path] == 1 else name)
         else:
-            short.append(path if taken[path] == 1 else name)
+            short.append(own[-1] if is_absolute else (found or own)[0])
     return short
 
 

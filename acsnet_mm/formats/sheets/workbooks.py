@@ -1,6 +1,7 @@
 """The cells of Excel and OpenDocument workbooks, as the text that a CSV file would hold."""
 
 import datetime
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,8 @@ def _lines(worksheet: Any, with_merged: bool) -> list[tuple[int, list[str]]]:
 
 def read_worksheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
     """By name, the numbered rows of each worksheet that is not hidden."""
+    if sys.version_info < (3, 11):
+        raise InputError(f'{path}: reading a workbook needs Python 3.11 or later; save it as CSV')
     import python_calamine as calamine  # most commands never need it
 
     with_merged = path.suffix.lower() != '.ods'  # calamine cannot tell them there
