@@ -49,7 +49,9 @@ def _summary(gt: GroundTruth) -> list[str]:
     classes = {label for video in gt.videos.values() for label in video.labels or ()}
     lines = [f'{counted(len(gt.videos), "video")}, {counted(len(classes), "class", "es")}']
     for name, count in counts.items():
-        lines.append(f'  {name}: {counted(count, "video")}, {uses.get(subset_role(name), "not used")}')
+        lines.append(
+            f'  {name}: {counted(count, "video")}, {uses.get(subset_role(name), "not used")}'
+        )
     return [*lines, f'  time grid: {gt.grid or "none recorded (see --fps, --stride, --segments)"}']
 
 

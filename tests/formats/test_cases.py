@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from acsnet_mm import InputError
-from acsnet_mm.formats.features import VideoFeatures, check_not_transposed
 from acsnet_mm.cli import main
 from acsnet_mm.formats import read_ground_truth
+from acsnet_mm.formats.features import VideoFeatures, check_not_transposed
 
 CASES = Path(__file__).parent / 'cases'
 #: The cases that are refused at first: what the message says, and the options that read them.
