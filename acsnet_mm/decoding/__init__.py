@@ -4,9 +4,10 @@ from .acsnet import VARIANTS, ACSNetDecoder
 from .adaptive import AdaptiveDecoder
 from .base import Decoder
 from .contrast import outer_inner_contrast
+from .multi_threshold import MultiThresholdDecoder
 
 #: The plugin registers these in MMAction2's ``TASK_UTILS``.
-DECODERS = (ACSNetDecoder, AdaptiveDecoder)
+DECODERS = (ACSNetDecoder, AdaptiveDecoder, MultiThresholdDecoder)
 #: For a config that names none. It suits any localizer.
 DEFAULT_DECODER = 'AdaptiveDecoder'
 
@@ -17,5 +18,6 @@ __all__ = [
     'ACSNetDecoder',
     'AdaptiveDecoder',
     'Decoder',
+    'MultiThresholdDecoder',
     'outer_inner_contrast',
 ]
