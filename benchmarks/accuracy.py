@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 import torch
 import torch.nn.functional as F
+from acsnet_mm.engine.self_training import fit_branches
 from mmaction.registry import METRICS
 
 from acsnet_mm import evaluation
 from acsnet_mm.apis import load_config, train_localizer
 from acsnet_mm.apis.experiments import analyze
 from acsnet_mm.cli.tables import format_table
-from acsnet_mm.engine.self_training import fit_branches
 from acsnet_mm.structures import Events
 
 from .common import add_folder_argument, simulated

@@ -1,6 +1,6 @@
 # The paper's method, for any data root.
 _base_ = [
-    '_base_/models/acsnet.py',
+    '_base_/models/acsnet_model.py',
     '_base_/datasets/features.py',
     '_base_/schedules/auto.py',
     '_base_/default_runtime.py',

@@ -1,5 +1,5 @@
 _base_ = [
-    '_base_/models/acsnet.py',
+    '_base_/models/acsnet_model.py',
     '_base_/datasets/anet12_i3d.py',
     '_base_/schedules/adam.py',
     '_base_/default_runtime.py',

@@ -1,5 +1,5 @@
 _base_ = [
-    '_base_/models/acsnet_plus.py',
+    '_base_/models/acsnet_plus_model.py',
     '_base_/datasets/features.py',
     '_base_/schedules/auto.py',
     '_base_/default_runtime.py',

@@ -74,3 +74,8 @@ def test_each_config_runs_on_its_own_annotations_and_layout(
     metrics = json.loads((tmp_path / 'run' / 'metrics.json').read_text())
     assert metrics['num_videos'] == 12 and metrics['num_detections'] > 0
     assert metrics['iou'][0] == (0.3 if 'thumos' in name else 0.5)
+
+
+def test_no_two_configs_share_a_name():
+    names = [path.name for path in (ROOT / 'configs').rglob('*.py')]  # MIM finds them by name alone
+    assert len(names) == len(set(names))

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 from .. import compat  # noqa: F401
 
 if TYPE_CHECKING:
+    from .export import export_localizer
     from .inference import inference_localizer, init_localizer
     from .mixing import pseudo_label, rescore_proposals
     from .pseudo_labels import write_pseudo_labels
     from .training import load_config, score_localizer, train_localizer
 
 _MODULES = {
+    'export_localizer': 'export',
     'inference_localizer': 'inference',
     'init_localizer': 'inference',
     'load_config': 'training',
@@ -25,6 +27,7 @@ _MODULES = {
     'write_pseudo_labels': 'pseudo_labels',
 }
 __all__ = [
+    'export_localizer',
     'inference_localizer',
     'init_localizer',
     'load_config',

@@ -23,6 +23,7 @@ COMMANDS = {
     'train': 'train a localizer',
     'test': 'score a checkpoint on the held-out videos',
     'predict': 'find the events in videos or feature files',
+    'export': 'write a trained model as ONNX',
     'eval': "score any method's detections under a named protocol",
     'analyze': "compute the paper's Tables 3 and 4 for a checkpoint",
     'reproduce': 'train and test over several seeds, and compare configs',

@@ -45,11 +45,10 @@ def add_config_arguments(parser: argparse.ArgumentParser, checkpoint: bool = Fal
     _cfg_options(parser)
 
 
-def add_localizer_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add CHECKPOINT, and the options for loading it without a config."""
+def add_checkpoint_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add CHECKPOINT, and the option for loading one that has the user's own parts."""
     add = parser.add_argument
     add('checkpoint', metavar='CHECKPOINT', help='a checkpoint, or a work folder for its last one')
-    add('--device', help='such as cpu or cuda:1 (default: a GPU if there is one)')
     add(
         '--custom-imports',
         metavar='MODULE',
@@ -59,16 +58,27 @@ def add_localizer_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def localizer_from(args: argparse.Namespace) -> 'Localizer':
-    """The trained model that the arguments describe."""
-    import_mmengine_for_inference()
-    from ..apis import init_localizer
+def add_localizer_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add what it takes to run a checkpoint without a config."""
+    add_checkpoint_arguments(parser)
+    parser.add_argument('--device', help='such as cpu or cuda:1 (default: a GPU if there is one)')
 
+
+def import_custom_modules(args: argparse.Namespace) -> None:
+    """Import the modules of ``--custom-imports``."""
     for module in args.custom_imports:
         try:
             importlib.import_module(module)
         except ImportError as error:
             raise InputError(f'--custom-imports: {error}. Is its folder in PYTHONPATH?') from error
+
+
+def localizer_from(args: argparse.Namespace) -> 'Localizer':
+    """The trained model that the arguments describe."""
+    import_mmengine_for_inference()
+    from ..apis import init_localizer
+
+    import_custom_modules(args)
     return init_localizer(args.checkpoint, args.device)
 
 

@@ -8,6 +8,7 @@ from . import configs, imports, safe_loading
 from .on_use import patch_other_localizers
 from .safe_loading import load_checkpoint
 
+imports.restore_find_loader()
 imports.explain_missing_libgl()
 imports.stand_in_for_drn()
 imports.skip_multimodal_models()

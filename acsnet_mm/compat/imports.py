@@ -1,6 +1,7 @@
 """Patches for ``import mmaction.models``."""
 
 import importlib.util
+import pkgutil
 import sys
 import warnings
 from pathlib import Path
@@ -45,3 +46,8 @@ def skip_multimodal_models() -> None:
 def silence_missing_ops() -> None:
     """mmcv-lite warns at every start of a compiled operator that no localizer uses."""
     warnings.filterwarnings('ignore', 'Fail to import ``MultiScaleDeformableAttention``')
+
+
+def restore_find_loader() -> None:
+    """MMEngine and MMCV call ``pkgutil.find_loader``, which Python 3.14 removed."""
+    vars(pkgutil).setdefault('find_loader', importlib.util.find_spec)  # both only test for None

@@ -140,20 +140,21 @@ class ACSNetRunner(Runner):
         by_epoch: bool = True,
         backend_args: dict | None = None,
     ) -> None:
-        """Save what MMEngine saves, less the logged scalars, as plain data."""
+        """Save what MMEngine saves, less the logged scalars and the config, as plain data."""
         model = unwrap(self.model)
         meta = {
             'epoch': self.epoch + by_epoch,
             'iter': self.iter + (not by_epoch),
             **(meta or {}),
-            'cfg': self.message_hub.get_info('cfg'),
             'seed': self.seed,
             'experiment_name': self.experiment_name,
             'time': time.strftime('%Y%m%d_%H%M%S'),
             'mmengine_version': __version__,
             'dataset_meta': getattr(self.train_dataloader.dataset, 'metainfo', None),
         }
+        # The config and the other checkpoints' places would tell of this machine's folders.
         info = self.message_hub.state_dict()['runtime_info']
+        info = {key: value for key, value in info.items() if key not in ('cfg', 'last_ckpt')}
         hub = dict(log_scalars={}, runtime_info=info, resumed_keys=dict.fromkeys(info, True))
         checkpoint: dict[str, Any] = dict(meta=meta, message_hub=hub)
         if save_optimizer:

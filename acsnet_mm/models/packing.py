@@ -103,8 +103,6 @@ class Packing:
 
         The layer keeps the length, and pads with ``zeros`` or by ``replicate``.
         """
-        if len(self.lengths) == 1:
-            return layer(values.T.contiguous()).T
         reach = layer.dilation[0] * (layer.kernel_size[0] // 2)
         spread, places = self._spread(values, reach, layer.padding_mode == 'zeros')
         return layer(spread.T.contiguous()).T.index_select(0, places)
@@ -119,8 +117,37 @@ class Packing:
         spread, places = self._spread(values, reach, zeros=False)
         total = torch.zeros_like(spread[2 * reach :])
         for shift, weight in enumerate(kernel):
-            total = total.addcmul(spread[shift : shift + len(total)], weight)
+            total = total.addcmul(spread[shift : shift + total.shape[0]], weight)
         return total.index_select(0, places - reach)
+
+
+class OneVideo(Packing):
+    """A packing of a single video. Its length may be a symbol, so a model can be exported."""
+
+    def __init__(self, length: int, device: torch.device | str) -> None:
+        self.lengths = [length]
+        self.video = torch.zeros(length, dtype=torch.long, device=device)
+        self.sizes = (self.video + 1).sum(dim=0, keepdim=True)
+
+    def split(self, values: Tensor) -> Sequence[Tensor]:
+        return [values]
+
+    def sum(self, values: Tensor) -> Tensor:
+        return values.sum(dim=0, keepdim=True)
+
+    def top_mean(self, values: Tensor, share: float) -> Tensor:
+        chosen = self.video.add(1).cumsum(dim=0) <= (share * self.sizes).clamp(min=1)
+        ranked = values.sort(dim=0, descending=True)[0]
+        return self.mean(ranked, chosen.view(-1, *[1] * (values.dim() - 1)))
+
+    def _spread(self, values: Tensor, reach: int, zeros: bool) -> tuple[Tensor, Tensor]:
+        ends = [edge.expand(reach, *values.shape[1:]) for edge in (values[:1], values[-1:])]
+        before, after = map(torch.zeros_like, ends) if zeros else ends
+        places = torch.arange(values.shape[0], device=values.device) + reach
+        return torch.cat([before, values, after]), places
+
+    def convolve(self, layer: nn.Conv1d, values: Tensor) -> Tensor:
+        return layer(values.T.contiguous()[None])[0].T
 
 
 @dataclass

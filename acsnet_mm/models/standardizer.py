@@ -77,7 +77,7 @@ class Standardizer(nn.Module):
                 raise self._refusal(describe_streams({k: v.shape[1] for k, v in video.items()}))
         streams = [video] if isinstance(video, Tensor) else list(video)
         shapes = [tuple(stream.shape) for stream in streams]
-        length = max(len(streams[0]), 1)
+        length = shapes[0][0] if shapes[0] and shapes[0][0] != 0 else 1
         if shapes == [(length, width) for width in widths]:
             return streams
         if shapes == [(length, sum(widths))]:
@@ -104,4 +104,4 @@ class Standardizer(nn.Module):
         for parts, mean, std, limit in zip(by_stream, *statistics, strict=True):
             rows = torch.cat([part.to(mean, non_blocking=True) for part in parts])
             packed.append(rows.sub_(mean).div_(std).clamp_(-limit, limit))
-        return packed, [len(part) for part in by_stream[0]]
+        return packed, [part.shape[0] for part in by_stream[0]]

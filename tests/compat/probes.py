@@ -186,7 +186,7 @@ def mmaction_base_fails(folder):
 
 
 def our_base_fails(folder):
-    return not _inherits(folder, 'acsnet_mm::_base_/models/acsnet.py')
+    return not _inherits(folder, 'acsnet_mm::_base_/models/acsnet_model.py')
 
 
 def own_checkpoint_fails(folder):

@@ -138,3 +138,8 @@ def test_a_checkpoint_holds_its_tensors_on_the_cpu(trained):
     places = set()
     torch.load(last_checkpoint(trained), map_location=lambda x, place: places.add(place) or x)
     assert places == {'cpu'}
+
+
+def test_a_checkpoint_names_no_path_and_no_video(trained):
+    content = last_checkpoint(trained).read_bytes()
+    assert str(trained.parent).encode() not in content and b'train_000' not in content

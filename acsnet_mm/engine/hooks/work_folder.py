@@ -77,9 +77,7 @@ class WorkFolderHook(Hook):
         cfg = runner.cfg
         path = Path(runner.work_dir, Path(cfg.filename or f'{runner.timestamp}.py').name)
         if path.resolve() != Path(cfg.filename or '').resolve():
-            text = (
-                runner.message_hub.get_info('cfg') if path.suffix == '.py' else None
-            ) or cfg.dump()
+            text = cfg.dump()
             if path.is_file() and path.read_bytes() != text.encode():
                 set_aside(runner, [path])
             with atomic_write(path) as file:

@@ -35,6 +35,10 @@ class FittedBranch(Branch):
         super().__init__(num_classes, in_channels, alpha)
         self.register_buffer('fitted', torch.tensor(False))
 
+    def _is_fitted(self) -> bool:
+        # An exported graph cannot branch on a buffer, and only finished models are exported.
+        return torch.compiler.is_compiling() or bool(self.fitted)
+
     def fit(self, videos: TrainingShare) -> None:
         """Set the buffers, to the same values on every rank."""
         raise NotImplementedError
@@ -47,4 +51,4 @@ class FittedBranch(Branch):
         return {}
 
     def predict(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
-        return self.apply_fit(batch, outputs) if self.fitted else {}
+        return self.apply_fit(batch, outputs) if self._is_fitted() else {}

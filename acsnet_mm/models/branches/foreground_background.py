@@ -47,7 +47,7 @@ class ForegroundBackgroundBranch(Branch):
     def forward(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
         packing, streams = batch.packing, batch.streams
         if self.training and batch.progress < self.warmup:
-            logits = streams[0].new_zeros(len(streams[0]), len(streams))
+            logits = streams[0].new_zeros(streams[0].shape[0], len(streams))
         else:
             each = [layer(x) for layer, x in zip(self.attention, streams, strict=True)]
             logits = torch.cat(each, dim=1).to(streams[0].dtype)

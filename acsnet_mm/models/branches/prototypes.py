@@ -132,4 +132,4 @@ class PrototypeBranch(FittedBranch):
         response = batch.features @ self.filters.T
         prior = self.filters @ self.background
         response = response - self._baseline(response, rest, prior, packing)[packing.video]
-        return dict(evidence=teacher.lerp(response.clamp(0, 1.5), self.weight))
+        return dict(evidence=teacher.lerp(response.clamp(0.0, 1.5), self.weight))

@@ -106,15 +106,11 @@ class VideoClassifierBranch(FittedBranch):
         parts = []
         for stream in batch.streams:
             acting, mean = packing.pool(weights, stream).unbind(dim=1)
-            squares = torch.zeros_like(mean)
-            for video, rows in enumerate(stream.split(packing.lengths)):
-                for block in rows.split(512):  # a day of video is not copied at once
-                    squares[video] += (block - mean[video]).square_().sum(dim=0)
-            parts += [acting, (squares / packing.sizes[:, None]).sqrt()]
+            parts += [acting, packing.mean((stream - mean[packing.video]).square_()).sqrt()]
         return torch.cat(parts, dim=1)
 
     def _normalise(self, descriptors: Tensor) -> Tensor:
-        return F.normalize(descriptors.sub_(self.mean).div_(self.std), dim=1, out=descriptors)
+        return F.normalize((descriptors - self.mean) / self.std, dim=1)
 
     def fit(self, videos: TrainingShare) -> None:
         kept = min(videos.total, max(MAX_DESCRIPTOR_VALUES // len(self.mean), 1000))

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from ...errors import InputError
 from ...structures import RGB_AND_FLOW, UNNAMED, SnippetScores
 from ..class_layers import last_class_layer
-from ..packing import Outputs, PackedBatch, Packing
+from ..packing import OneVideo, Outputs, PackedBatch, Packing
 from ..standardizer import Standardizer, VideoInput
 
 Inputs = Sequence[VideoInput] | Tensor
@@ -176,7 +176,9 @@ class WeakLocalizer(BaseModel):
                 "train it, the config's default_hooks need dict(type='FitHook')"
             )
         streams, lengths = self.standardizer(inputs)
-        batch = PackedBatch(streams, Packing(lengths, streams[0].device), progress=self.progress)
+        device = streams[0].device
+        packing = OneVideo(lengths[0], device) if len(lengths) == 1 else Packing(lengths, device)
+        batch = PackedBatch(streams, packing, progress=self.progress)
         if labels is not None:
             if len(labels) != len(lengths):
                 raise ValueError('mode loss needs one data sample, with gt_label, for each video')

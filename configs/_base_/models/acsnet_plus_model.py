@@ -1,4 +1,4 @@
-_base_ = ['acsnet.py']
+_base_ = ['acsnet_model.py']
 
 # ACSNet+ (docs/acsnet-plus.md). Set an extra branch to None to switch it off.
 model = dict(
