@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import numpy as np
@@ -10,7 +11,7 @@ from mmengine.optim import build_optim_wrapper
 from acsnet_mm.apis import load_config
 from acsnet_mm.cli import main
 from acsnet_mm.engine.completion import complete_config
-from tests.commands import assert_same_weights, last_checkpoint, weights
+from tests.commands import ROOT, assert_same_weights, last_checkpoint, weights
 from tests.conftest import QUICK_OPTIONS, TINY_OPTIONS
 
 CONFIGS = ['acsnet_i3d_thumos', 'acsnet_plus']
@@ -221,3 +222,16 @@ def test_a_run_that_is_resumed_with_more_steps_follows_the_longer_schedule(train
     assert train(tmp_path / 'extended', options=options, steps=12) == 0
     assert train(tmp_path / 'extended', '--resume', options=options, steps=24) == 0
     assert rates('extended') == rates('long') and min(rates('long')) > 0
+
+
+def test_the_guides_validation_settings_score_during_training(train, tmp_path):
+    added = re.search(
+        r'```python\n(val_dataloader.*?)```', (ROOT / 'docs/training.md').read_text(), re.S
+    )
+    (tmp_path / 'mine.py').write_text(f"_base_ = 'acsnet_mm::mil.py'\n{added[1]}")
+    assert (
+        train(tmp_path / 'run', config=tmp_path / 'mine.py', options=['train_cfg.val_interval=6'])
+        == 0
+    )
+    log = next(tmp_path.glob('run/*/vis_data/scalars.json')).read_text()
+    assert log.count('localization/average_mAP') == 2
