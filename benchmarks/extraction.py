@@ -19,6 +19,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+import torch
 
 from acsnet_mm.extraction import build_extractor, make_settings
 from acsnet_mm.extraction.choices import DEFAULT_MODEL
@@ -76,6 +77,7 @@ def _command(checkout: Path, video: Path, out: Path, rgb: list[str] | None) -> n
 
 def _parts(video: Path, rgb: list[str] | None) -> dict[str, float]:
     """The CPU seconds of decoding with scaling, of the network, and of the flow, each alone."""
+    torch.set_num_threads(1)  # a thread that waits for another counts as working
     streams = build_extractor(make_settings(rgb), 'cpu').streams
     seconds = dict(decoding=0.0, network=0.0, flow=0.0)
 
