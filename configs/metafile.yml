@@ -7,6 +7,8 @@ Collections:
       Title: "ACSNet: Action-Context Separation Network for Weakly Supervised Temporal Action Localization"
   - Name: ACSNet+
     README: docs/acsnet-plus.md
+  - Name: Baselines
+    README: docs/baselines.md
 
 Models:
   - Name: acsnet_i3d_thumos
@@ -45,3 +47,19 @@ Models:
     In Collection: ACSNet+
     Config: configs/acsnet_plus_i3d_ucf_crime.py
     Metadata: {Training Data: UCF-Crime, Features: I3D}
+  - Name: mil_i3d_thumos
+    In Collection: Baselines
+    Config: configs/mil_i3d_thumos.py
+    Metadata: {Training Data: THUMOS14, Features: I3D}
+  - Name: basnet_i3d_thumos
+    In Collection: Baselines
+    Config: configs/basnet_i3d_thumos.py
+    Metadata: {Training Data: THUMOS14, Features: I3D}
+  - Name: cola_i3d_thumos
+    In Collection: Baselines
+    Config: configs/cola_i3d_thumos.py
+    Metadata: {Training Data: THUMOS14, Features: I3D}
+  - Name: delu_i3d_thumos
+    In Collection: Baselines
+    Config: configs/delu_i3d_thumos.py
+    Metadata: {Training Data: THUMOS14, Features: I3D}

@@ -6,7 +6,7 @@ from .feature_dataset import FeatureDataset, NoHeldOutVideos, as_tensor
 from .learnability import check_learnable
 from .sampler import ResumableSampler
 from .supervision import LABELS_ONLY
-from .transforms import PackSnippetInputs, SampleSnippets, collate_videos
+from .transforms import PackSnippetInputs, ResampleSnippets, SampleSnippets, collate_videos
 
 __all__ = [
     'LABELS_ONLY',
@@ -14,6 +14,7 @@ __all__ = [
     'FeatureDataset',
     'NoHeldOutVideos',
     'PackSnippetInputs',
+    'ResampleSnippets',
     'ResumableSampler',
     'SampleSnippets',
     'as_tensor',

@@ -10,6 +10,24 @@ from mmcv.transforms import BaseTransform
 from mmengine.registry import FUNCTIONS
 
 
+def _length(results: dict) -> int:
+    return len(next(iter(results['streams'].values())))
+
+
+def _generator(results: dict) -> np.random.Generator:
+    seed = np.random.randint(2**31) if results['seed'] is None else results['seed']
+    return np.random.default_rng(seed)
+
+
+def _keep_rows(results: dict, indices: np.ndarray) -> dict:
+    rows = torch.from_numpy(indices)
+    if results.get('known') is not None:
+        results['known'] = results['known'][rows]
+    rows = rows.to(next(iter(results['streams'].values())).device, non_blocking=True)
+    results['streams'] = {k: x.index_select(0, rows) for k, x in results['streams'].items()}
+    return results
+
+
 @TRANSFORMS.register_module()
 class SampleSnippets(BaseTransform):
     """Keep at most ``max_snippets`` of a video's snippets, drawn at random and left in order."""
@@ -22,15 +40,29 @@ class SampleSnippets(BaseTransform):
         return np.sort(rng.choice(length, self.max_snippets, replace=False))
 
     def transform(self, results: dict) -> dict:
-        first = next(iter(results['streams'].values()))
-        if len(first) > self.max_snippets:
-            seed = np.random.randint(2**31) if results['seed'] is None else results['seed']
-            rows = torch.from_numpy(self.choose(len(first), np.random.default_rng(seed)))
-            if results.get('known') is not None:
-                results['known'] = results['known'][rows]
-            rows = rows.to(first.device, non_blocking=True)
-            results['streams'] = {k: x.index_select(0, rows) for k, x in results['streams'].items()}
-        return results
+        if _length(results) <= self.max_snippets:
+            return results
+        return _keep_rows(results, self.choose(_length(results), _generator(results)))
+
+
+@TRANSFORMS.register_module()
+class ResampleSnippets(BaseTransform):
+    """Stretch or shrink a video to ``num_segments`` snippets, as BaSNet, CoLA and DELU do.
+
+    The video is cut into equal segments. Each gives one snippet, drawn at random from the one at
+    its start to the one at its end.
+    """
+
+    def __init__(self, num_segments: int = 750) -> None:
+        self.num_segments = num_segments
+
+    def transform(self, results: dict) -> dict:
+        length = _length(results)
+        if length == self.num_segments:
+            return results
+        edges = (np.arange(self.num_segments + 1) * length // self.num_segments).clip(0, length - 1)
+        rows = _generator(results).integers(edges[:-1], edges[1:], endpoint=True)
+        return _keep_rows(results, rows)
 
 
 @TRANSFORMS.register_module()

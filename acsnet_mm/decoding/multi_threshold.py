@@ -10,6 +10,8 @@ from ..temporal.suppression import nms, soft_nms
 from .base import Decoder
 from .contrast import outer_inner_contrast
 
+BASNET_THRESHOLDS = tuple(i / 40 for i in range(10))
+
 
 class MultiThresholdDecoder(Decoder):
     """Cuts curves at fixed thresholds, scores the pieces by contrast, and removes duplicates.
@@ -32,7 +34,7 @@ class MultiThresholdDecoder(Decoder):
 
     def __init__(
         self,
-        curve_thresholds: Sequence[float] = tuple(i / 40 for i in range(10)),
+        curve_thresholds: Sequence[float] = BASNET_THRESHOLDS,
         actionness_thresholds: Sequence[float] = (),
         curves: str | None = None,
         upsample: int = 24,

@@ -14,7 +14,7 @@ from acsnet_mm.models import WeakLocalizer
 from tests.commands import assert_same_weights
 
 #: Each config, and the steps in which it learns the planted data.
-CONFIGS = dict(acsnet=600, acsnet_plus=60, mil=150)
+CONFIGS = dict(acsnet=600, acsnet_plus=60, mil=150, basnet=60, cola=60, delu=100)
 WIDTHS = dict(audio=3, depth=5, pose=7)
 
 

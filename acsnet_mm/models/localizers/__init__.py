@@ -2,6 +2,9 @@
 
 from .acsnet import ACSNet
 from .base import BatchScores, WeakLocalizer
+from .basnet import BaSNet
+from .cola import CoLA
+from .delu import DELU
 from .mil import TopKMIL
 
-__all__ = ['ACSNet', 'BatchScores', 'TopKMIL', 'WeakLocalizer']
+__all__ = ['DELU', 'ACSNet', 'BaSNet', 'BatchScores', 'CoLA', 'TopKMIL', 'WeakLocalizer']
