@@ -4,7 +4,6 @@ import logging
 import math
 import reprlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,13 +11,21 @@ from typing import Any
 from ..errors import InputError
 
 
-@contextmanager
-def located(where: object) -> Iterator[None]:
-    """Put ``where`` (a file, a line, a video) before any InputError raised in the block."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f'{where}: {error}') from None
+class located:
+    """Puts ``where`` (a file, a line, a video) before any InputError raised in its block.
+
+    It is entered for every row of a table, and a class is quicker than a generator.
+    """
+
+    def __init__(self, where: object) -> None:
+        self.where = where
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, InputError):
+            raise InputError(f'{self.where}: {error}') from None
 
 
 @cache

@@ -9,7 +9,7 @@ from ..formats import atomic_write, write_json
 from ..formats.json_files import read_json
 from ..progress import progress
 from ..structures import RGB_AND_FLOW
-from .signals import World, simulate
+from .features import World, simulate
 
 
 def _is_simulated(root: Path) -> bool:

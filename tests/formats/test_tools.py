@@ -46,6 +46,8 @@ def boris(*presses, offset=0, duration='9.000'):
     [
         ('video,label\na,跳\uff1b跑\u3001走', {}, {'a': ['走', '跑', '跳']}),
         ("video,label\na,\"['hop', 'spin']\"\nb,[]", {}, {'a': ['hop', 'spin'], 'b': []}),
+        ('video,label\na,3.0\nb,3', {}, {'a': ['3'], 'b': ['3']}),
+        (boris('x START 2.000', 'x STOP 5.000').replace(',', ';'), {}, HOP),
         ('video,label\na,3 12\nb,1 2 3', {}, {'a': ['12', '3'], 'b': ['1', '2', '3']}),
         ('video,label,time\na,hop,0:03\na,spin,', {}, {'a': [('hop', 3, 3), 'spin']}),
         ('video,label,time\na,hop,Monday', dict(columns={'time': ''}), {'a': ['hop']}),
@@ -104,6 +106,8 @@ def test_a_table_is_read(tmp_path, text, options, expected):
         ),
         ('video,label\na,hop', dict(columns={'when': 'x'}), "'when' is none of video, label"),
         ('video,label\na,hop', dict(nothing=['calm']), "no label is 'calm'; they are hop"),
+        ('video,label\nyard,hop\nYard.mp4,spin', {}, 'line 3: .*only in letter case'),
+        ('video,label\na,1\nTotal,1', {}, 'line 3 seems to hold totals'),
         ('video,class,action\na,x,y', {}, 'choose with --columns label=class'),
         ('video,label\na,hop 0:02-0:05\nb,spin 3 to 4', {}, 'seem to hold times'),
         ('video,label\na,"{""1"":""hop""}"', {}, 'give the saved project'),

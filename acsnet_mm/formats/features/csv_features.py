@@ -28,11 +28,14 @@ def read_csv_features(path: Path) -> np.ndarray:
     No row among the numbers is ever skipped, since all later times would shift.
     """
     lines = list(dropwhile(lambda line: line.startswith('# '), read_text(path).split('\n')))
+    lines = [line.strip(' ') for line in lines]
     while lines and not lines[-1].strip(',;\t '):
         lines.pop()
     separator = next((x for x in ';\t' if lines and x in lines[-1]), ',')
     if separator != ',':
         lines = [line.replace(',', '.') for line in lines]
+    if all(line.endswith(separator) for line in lines):
+        lines = [line[:-1] for line in lines]
     titles = lines[0].split(separator) if lines else []
     rows = lines[1:] if _is_header(titles) else lines
     if not rows:

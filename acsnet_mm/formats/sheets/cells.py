@@ -29,6 +29,8 @@ def split_labels(cell: str) -> list[str]:
         )
     if re.fullmatch(r'\d+( +\d+)+', cell):
         return cell.split()
+    if number := re.fullmatch(r'(\d+)\.0', cell):  # a class number, as pandas may write it
+        return [number[1]]
     parts = _BETWEEN_LABELS.split(cell)
     if re.fullmatch(r'\[[^][]*\]', cell):  # a list, as pandas writes it
         parts = [part.strip(' \'"[]') for part in parts]

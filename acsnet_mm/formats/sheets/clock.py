@@ -15,8 +15,15 @@ _TWO_WAYS = re.compile(r'[1-9]\d{0,2}([.,])\d{3}')
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
     """Which of ``.`` and ``,`` these times use where it can only be a decimal mark."""
-    marks = (re.search(r'([.,])\d+$', cell) for cell in cells if not _TWO_WAYS.fullmatch(cell))
-    return {mark[1] for mark in marks if mark}
+    distinct = set(cells)
+    return {
+        mark
+        for mark in '.,'
+        if any(
+            mark in x and re.search(rf'[{mark}]\d+$', x) and not _TWO_WAYS.fullmatch(x)
+            for x in distinct
+        )
+    }
 
 
 def check_clock(places: Mapping[str, str]) -> None:
@@ -27,10 +34,10 @@ def check_clock(places: Mapping[str, str]) -> None:
     Args:
         places: Where in its file each time stands.
     """
-    times = [cell for cell in places if re.search('[1-9]', cell)]
-    long = [cell for cell in times if cell.count(':') == 2]
+    long = [cell for cell in places if cell.count(':') == 2 and re.search('[1-9]', cell)]
     if not long or not all(re.fullmatch(r'\d{1,4}:\d\d:00', cell) for cell in long):
         return
+    times = [cell for cell in places if re.search('[1-9]', cell)]
     short = any(cell.count(':') == 1 for cell in times)
     late = all(int(cell.partition(':')[0]) >= 24 for cell in long)
     if len(long) == len(times) or (short and late):
@@ -56,6 +63,8 @@ def parse_time(text: str, marks: set[str]) -> float:
         >>> parse_time('1:15,5', {','})
         75.5
     """
+    if marks == {'.'} and len(text) < 20 and text.replace('.', '', 1).isdecimal():
+        return float(text)  # by far the commonest case
     if clock := _CLOCK.fullmatch(text):
         hours, minutes, seconds, fraction = clock.groups('0')
         return float(f'{int(hours) * 3600 + int(minutes) * 60 + int(seconds)}.{fraction}')

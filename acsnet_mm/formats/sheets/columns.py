@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -30,7 +31,7 @@ TITLES = {
     'time': (f'time{_SECONDS}',),
     'subset': ('subset|split|set',),
     'duration': (f'(video)?duration{_SECONDS}',),
-    'score': ('score|confidence',),
+    'score': ('score', 'conf(idence)?(score)?|prob(ability)?'),
     'verdict': ('verdict',),
 }
 #: What an unknown title may contain, by which a refusal picks its example.
@@ -49,7 +50,7 @@ def title_key(title: str) -> str:
         >>> title_key('Start time (s)')
         'starttime'
     """
-    return re.sub(r'\(.*\)|\[.*\]|[\W_]', '', title[:100].lower())
+    return re.sub(r'\(.*\)|\[.*\]|[\W_]', '', unicodedata.normalize('NFKC', title[:100]).lower())
 
 
 @dataclass(frozen=True)

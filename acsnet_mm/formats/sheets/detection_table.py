@@ -8,7 +8,7 @@ import numpy as np
 
 from ...errors import InputError
 from ...structures import Detections, Events
-from ..text import located, to_number
+from ..text import located, to_number, warn_once
 from .clock import check_clock, decimal_marks, parse_time
 from .columns import Columns
 from .dialects import check_units
@@ -28,6 +28,8 @@ def _table_rows(table: Table) -> Iterator[tuple[str, str, tuple[float, ...]]]:
     """Each row's video, label, and start, end and score; no numbers if it names only a video."""
     places = _COLUMNS.places(table.titles)
     check_units([table.titles[places[role]] for role in ('start', 'end')])
+    if 'score' not in places:
+        warn_once(f'{table.origin}: no column is titled "score", so all detections rank equally')
     records = list(table.read(_COLUMNS))
     times = {row[role]: f'line {line}' for line, row in records for role in ('start', 'end')}
     check_clock(times)

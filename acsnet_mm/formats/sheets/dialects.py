@@ -1,8 +1,9 @@
 """From a table to rows: the plain sheet, and the data sets with a layout of their own."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 from ...errors import InputError, listing
 from ..names import strip_extension
@@ -86,27 +87,30 @@ def _plain_rows(records: Records, titles: Mapping[str, str]) -> Iterator[Row]:
     xd_codes = cells.are_xd_codes(labels)
     if 'start' not in titles and not packed and not xd_codes:
         cells.refuse_times_in_labels(labels)
+    split = cache(cells.split_labels)
     for line, row in records:
         start, end = row['start'], row['end']
         if start.lower() in cells.BLANK and end.lower() in cells.BLANK:
             start = end = '' if row['time'].lower() in cells.BLANK else row['time']
-        plain = Row(f'line {line}', row['video'], (), start, end, row['subset'], row['duration'])
-        with located(plain.where):
+        where, cell = f'line {line}', row['label']
+        events: list[tuple[Sequence[str], str, str]]
+        with located(where):
             if packed:
-                yield plain
-                for label, start, end in cells.unpack_events(row['label']):
-                    yield replace(plain, labels=[label], start=start, end=end)
+                events = [([x], a, b) for x, a, b in cells.unpack_events(cell)] or [((), '', '')]
             elif xd_codes:
-                yield replace(plain, labels=cells.xd_labels(row['label']))
-            elif row['score'] and row['label']:  # a detection has one label, commas and all
-                yield replace(plain, labels=[row['label']])
+                events = [(cells.xd_labels(cell), start, end)]
+            elif row['score'] and cell:  # a detection has one label, commas and all
+                events = [([cell], start, end)]
             else:
-                yield replace(plain, labels=cells.split_labels(row['label']))
+                events = [(split(cell), start, end)]
+        for event in events:
+            yield Row(where, row['video'], *event, row['subset'], row['duration'])
 
 
 def _repetition_rows(table: Table, rows: list[Row]) -> Iterator[Row]:
     """RepCount's: the columns L1, L2, ... hold each repetition's first and last frame."""
-    places = {title: i for i, title in enumerate(table.titles) if re.fullmatch(r'[Ll]\d+', title)}
+    titles = [title for title in table.titles if re.fullmatch(r'[Ll][0-9]{1,6}', title)]
+    places = {x: table.titles.index(x) for x in sorted(titles, key=lambda x: int(x[1:]))}
     for row, (_, record) in zip(rows, table.records(places), strict=False):
         frames = [*filter(None, record.values()), '']
         yield row
@@ -124,7 +128,11 @@ def table_sheet(table: Table, options: SheetOptions) -> Sheet:
         records = list(table.read(columns))
         if boris.is_export(table.titles):
             rows = boris.export_rows(table, records)
-            return Sheet(table.origin, table.name, rows, table.decimal_mark)
+            mark = ',' if any(',' in row.start for row in rows) else '.'  # never for thousands
+            return Sheet(table.origin, table.name, rows, mark)
+        last_line, last = records[-1]
+        if len(records) > 1 and last['video'].lower().rstrip(':') in ('total', 'sum'):
+            raise InputError(f'line {last_line} seems to hold totals, not a video: remove it')
         if _holds_event_lengths(records, table.decimal_mark):
             records = [(line, row | {'duration': ''}) for line, row in records]
         rows = list(_plain_rows(records, titles))

@@ -55,16 +55,25 @@ def quiet_labels(labels: Iterable[str], options: SheetOptions) -> set[str]:
 
 def _names(rows: Sequence[Row]) -> dict[str, str]:
     """Each name as typed, and the one under which its video is kept: with its extension."""
+    first_rows = {row.video: row for row in reversed(rows)}
     normal = {row.video: unicodedata.normalize('NFC', row.video) for row in rows}
     # The lists of UCF-Crime's and XD-Violence's features have a row for each of ten crops.
-    labels = {(_CROP.sub('', row.video), *row.labels) for row in rows}
-    if all(map(_CROP.search, normal)) and len(labels) == len({each[0] for each in labels}):
-        normal = {typed: _CROP.sub('', name) for typed, name in normal.items()}
+    if all(map(_CROP.search, normal)):
+        labels = {(_CROP.sub('', row.video), *row.labels) for row in rows}
+        if len(labels) == len({video for video, *_ in labels}):
+            normal = {typed: _CROP.sub('', name) for typed, name in normal.items()}
     files = defaultdict(set)
     for name in normal.values():
         if strip_extension(name) != name:
             files[strip_extension(name)].add(name)
-    for row in rows:
+    spelled: dict[str, str] = {}
+    for row in map(first_rows.__getitem__, normal):
+        stem = strip_extension(normal[row.video])
+        if (earlier := spelled.setdefault(stem.casefold(), stem)) != stem:
+            raise InputError(
+                f'{row.where}: {stem!r} and {earlier!r} differ only in letter case: spell a video '
+                'in one way, or rename one of the two'
+            )
         if len(found := files[normal[row.video]]) > 1:
             raise InputError(
                 f'{row.where}: {row.video!r} could be any of {listing(sorted(found))}: '
@@ -227,7 +236,8 @@ def sheet_document(
     origins: dict[str, str] = {}
     for sheet, role in zip(sheets, roles, strict=True):
         with located(sheet.origin):
-            sheet = replace(sheet, rows=[_without(quiet, row) for row in sheet.rows])
+            if quiet:
+                sheet = replace(sheet, rows=[_without(quiet, row) for row in sheet.rows])
             entries = _database(sheet, role if len(set(roles)) > 1 else '', timed)
             for name in entries:
                 if origins.setdefault(strip_extension(name), sheet.origin) != sheet.origin:

@@ -71,6 +71,7 @@ def _verdict(row: dict[str, str], marks: set[str]) -> _Verdict:
 def _table_verdicts(table: Table) -> dict[str, _Verdicts]:
     """By video, the last verdict on each event. Rows without a verdict say nothing."""
     videos: dict[str, _Verdicts] = defaultdict(dict)
+    spelled: dict[str, str] = {}
     with located(table.origin):
         records = [(f'line {line}', row) for line, row in table.read(_COLUMNS) if row['verdict']]
         times = {row[role]: where for where, row in records for role in ('start', 'end')}
@@ -80,6 +81,7 @@ def _table_verdicts(table: Table) -> dict[str, _Verdicts]:
             with located(where):
                 each = _verdict(row, marks)
             name = strip_extension(unicodedata.normalize('NFC', row['video']))
+            name = spelled.setdefault(name.casefold(), name)
             videos[name][label_key(each.label), round(each.start, 3), round(each.end, 3)] = each
     return videos
 

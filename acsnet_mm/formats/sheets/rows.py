@@ -34,7 +34,7 @@ class SheetOptions:
         return self.frame_rate
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Row:
     """A video's labels, or one event. Times stay text until somebody asks for them.
 

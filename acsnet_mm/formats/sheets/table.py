@@ -52,14 +52,11 @@ class Table:
 
     def records(self, places: Mapping[str, int | None]) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's number, and its cells at these indices; ``''`` where there is none."""
+        blank = dict.fromkeys(places, '')
+        present = [(role, place) for role, place in places.items() if place is not None]
         for number, cells in self.lines:
-            yield (
-                number,
-                {
-                    role: '' if place is None or place >= len(cells) else from_cell(cells[place])
-                    for role, place in places.items()
-                },
-            )
+            given = {role: from_cell(cells[i]) for role, i in present if i < len(cells)}
+            yield number, blank | given
 
     def read(self, columns: Columns) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's number, and its cells by role."""
