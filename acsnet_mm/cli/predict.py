@@ -116,6 +116,8 @@ def run(args: argparse.Namespace) -> int:
         sources = _in_subset(sources, args.subset)
     outputs = [args.report, args.figure, *result_paths(args, [s.video.name for s in sources])]
     check_outputs(filter(None, outputs), filter(None, inputs))
+    if not any(source.is_features for source in sources):
+        extraction.warn_of_unknown_files(args.inputs)
     if args.clips:
         extraction.require_video_extra()
         check_writable(args.clips)

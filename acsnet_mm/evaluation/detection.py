@@ -163,14 +163,25 @@ def evaluate_files(
     listed = select_subset(gt, subset)
     left_out = match_names((video.name for video in listed), missing)
     videos = [video for video in listed if video.name not in left_out]
+    untimed = [video.name for video in videos if video.events is None]
+    if len(untimed) < len(videos):
+        videos = [video for video in videos if video.events is not None]
     if ambiguous is not None:
         videos = with_ambiguous(videos, ambiguous)
     classes = sorted({label for video in gt.videos.values() for label in video.labels or ()})
     found = read_detections(detections)
+    if untimed or left_out:
+        names = match_names(found, gt.videos)
+        unscored = {*untimed, *left_out}
+        found = {name: x for name, x in found.items() if names.get(name) not in unscored}
     if file.is_review:  # it says nothing of the other videos
         found = {name: found[name] for name in match_names(found, gt.videos)} or found
     with located(f'{detections} against {file.path} (subset {subset!r})'):
         result = evaluate(videos, found, iou, protocol, classes=classes, **options)
     return replace(
-        result, subset=listed[0].subset or None, simulated=gt.simulated, missing=list(left_out)
+        result,
+        subset=listed[0].subset or None,
+        simulated=gt.simulated,
+        missing=list(left_out),
+        untimed=untimed,
     )

@@ -33,6 +33,7 @@ class Evaluation:
         snippet: The seconds to which ``wtalc`` rounded.
         supervision: What the model learned from, in words, if that is known.
         missing: The subset's videos that were left out: see ``formats.missing``.
+        untimed: Those that were left out because not all their labels have times.
         errors: What kinds of errors the detections make, if that was asked.
     """
 
@@ -53,6 +54,7 @@ class Evaluation:
     snippet: float | None = None
     supervision: str | None = None
     missing: Sequence[str] = ()
+    untimed: Sequence[str] = ()
     errors: Diagnosis | None = None
 
     @property
@@ -106,6 +108,11 @@ class Evaluation:
             notes.append(
                 f'Not scored: {counted(len(self.missing), "video")} without features, or not in '
                 f'the split lists ({listing(self.missing, 3)})'
+            )
+        if self.untimed:
+            notes.append(
+                f'Not scored: {counted(len(self.untimed), "video")} without segment times '
+                f'({listing(self.untimed, 3)})'
             )
         if self.num_points:
             notes.append(

@@ -13,6 +13,8 @@ VIDEO_EXTENSIONS = frozenset(
     """.3g2 .3gp .asf .avi .divx .f4v .flv .gif .h264 .h265 .hevc .m2t .m2ts .m2v .m4v .mkv .mov
     .mp4 .mpe .mpeg .mpg .mts .mxf .ogm .ogv .qt .ts .vob .webm .wmv""".split()  # noqa: SIM905
 )
+#: DCASE's tables name sound files.
+_NAME_EXTENSIONS = VIDEO_EXTENSIONS | {'.wav'}
 
 Item = TypeVar('Item')
 
@@ -20,7 +22,7 @@ Item = TypeVar('Item')
 def strip_extension(name: str) -> str:
     """A name without its video extension, if it has one: ``take.2`` stays as it is."""
     stem, dot, extension = name.rpartition('.')
-    return stem if stem and dot + extension.lower() in VIDEO_EXTENSIONS else name
+    return stem if stem and dot + extension.lower() in _NAME_EXTENSIONS else name
 
 
 class Spelling(NamedTuple):

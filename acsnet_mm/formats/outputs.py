@@ -39,6 +39,7 @@ _STARTS = (
 _ENDS = (
     rb'/Creator \(acsnet_mm',  # PDF
     rb'\xa9cmt.{16}acsnet_mm',  # an MP4's comment
+    rb'\n\tgenerator\x12\tacsnet_mm',  # ONNX's metadata
     rb'PK\x05\x06.{18}acsnet_mm$',  # a workbook's archive comment
 )
 #: Formats without a place for a mark: patterns for their first line, and for all that follows.

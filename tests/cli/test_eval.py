@@ -103,3 +103,14 @@ def test_errors_as_text_json_and_figure(files, tmp_path, capsys):
     assert kinds['localization'] == {'counts': [0, 1], 'gain': [0, 0]}
     figure.write_text('<svg/>')
     assert main(['eval', *files, '--figure', str(figure)]) == 1 and figure.read_text() == '<svg/>'
+
+
+def test_videos_without_times_are_left_out_and_counted(tmp_path, capsys):
+    sheet, found = tmp_path / 'labels.csv', tmp_path / 'found.txt'
+    found.write_text('a 1 2 hop 0.5\nb 1 2 hop 0.9\n')
+    sheet.write_text('video,label,start,end\na.wav,hop,1,2\nb,hop,,\n')
+    assert main(['eval', str(sheet), str(found), '--iou', '0.5']) == 0
+    assert '100.00\nNot scored: 1 video without segment times (b)' in capsys.readouterr().out
+    sheet.write_text('video,label\na,hop\nb,hop\n')
+    assert main(['eval', str(sheet), str(found)]) == 1
+    assert 'no segment times' in capsys.readouterr().err

@@ -108,6 +108,7 @@ def test_a_table_is_read(tmp_path, text, options, expected):
         ('video,label\na,hop', dict(nothing=['calm']), "no label is 'calm'; they are hop"),
         ('video,label\nyard,hop\nYard.mp4,spin', {}, 'line 3: .*only in letter case'),
         ('video,label\na,1\nTotal,1', {}, 'line 3 seems to hold totals'),
+        ('video,label,count,total_duration\na,hop,0,0', {}, 'a summary of counts'),
         ('video,class,action\na,x,y', {}, 'choose with --columns label=class'),
         ('video,label\na,hop 0:02-0:05\nb,spin 3 to 4', {}, 'seem to hold times'),
         ('video,label\na,"{""1"":""hop""}"', {}, 'give the saved project'),
@@ -175,6 +176,18 @@ def test_a_sheet_for_each_subset(tmp_path):
     (tmp_path / 'my_test.txt').write_text('a 1\n')
     with pytest.raises(InputError, match=r'a.mp4 is also in .*my_test'):
         AnnotationFile(tmp_path / 'my_test.txt', more=[tmp_path / 'my_train.txt'])
+
+
+def test_a_faulty_sheet_in_a_folder_is_not_passed_over(tmp_path):
+    (tmp_path / 'a.csv').write_text('video,label\na,hop\n')
+    (tmp_path / 'b.csv').write_bytes(b'video,label\nb,plong\xe9e\n')
+    with pytest.raises(InputError, match=r'b\.csv: line 2 is not UTF-8'):
+        read(tmp_path)
+
+
+def test_ucf_crimes_list_of_test_videos_is_not_trained_on(tmp_path):
+    (path := tmp_path / 'Anomaly_Test.txt').write_text('Theft/Theft901_x264.mp4\n')
+    assert [video.subset for video in read_ground_truth(path).videos.values()] == ['test']
 
 
 def test_a_workbook_with_times_merged_cells_and_other_worksheets(tmp_path):

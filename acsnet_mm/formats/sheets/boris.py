@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...errors import InputError
+from ..text import warn_once
 from .rows import Row
 from .table import Table
 
@@ -20,7 +21,7 @@ _TITLES = {
     'start': ('start (s)',),
     'end': ('stop (s)',),
     'time': ('time',),
-    'duration': ('media duration (s)', 'total length'),
+    'duration': ('media duration (s)', 'total length', 'total media length'),
     'score': (),
 }
 _NO_FILE = ('', 'na', 'live', 'not found')
@@ -73,6 +74,8 @@ def _check_timeline(table: Table, rows: Sequence[Row]) -> None:
                 'from one into the next. Give each video an observation of its own, or join the '
                 'files into one video'
             )
+    if len({row.video for row in rows}) < len(first):
+        warn_once(f'{table.origin}: a video has several observations; the events of all are kept')
 
 
 def _paired(table: Table, rows: Sequence[Row]) -> list[Row]:

@@ -24,7 +24,7 @@ _DATA_SETS = (
     ({'count', 'l1', 'l2'}, {'video': 'name'}),  # RepCount
 )
 #: A title each of Charades, EPIC-Kitchens, RepCount, BSN, AFSD, and DCASE or LLP.
-_PUBLISHED = {'scene', 'narrationid', 'l1', 'tinit', 'typeidx', 'eventlabel', 'eventlabels'}
+_PUBLISHED = {'script', 'narrationid', 'l1', 'tinit', 'typeidx', 'eventlabel', 'eventlabels'}
 _OTHER_UNIT = re.compile(
     r'(?<![a-z])(ms|msec|milli\w*|min|mins|minutes?|h|hours?|%)\s*[)\]]?$', re.IGNORECASE
 )
@@ -54,6 +54,8 @@ def check_units(titles: Iterable[str]) -> None:
 def _check_shape(table: Table, titles: Mapping[str, str]) -> None:
     if not table.lines:
         raise InputError('there are no rows below the header')
+    if {'count', 'total_duration'} <= set(table.titles):
+        raise InputError('this is a summary of counts, not a list of labels or events')
     for line, row in table.lines:
         if len(row) == 1 and strip_extension(row[0]) == row[0]:
             raise InputError(

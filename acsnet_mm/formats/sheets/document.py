@@ -26,7 +26,9 @@ OVERRUN_SHARE = 0.1
 IMPOSSIBLE_SHARE = 0.05
 
 #: Labels that may well mean that nothing happens, as a :func:`label_key`.
-_QUIET = re.compile(r'normal([_-]?videos?\w*)?|background|negative|nothing|no[_-]?(action|event)')
+_QUIET = re.compile(
+    r'normal([_-]?videos?\w*)?|background|negative|ambiguous|nothing|no[_-]?(action|event)'
+)
 _CROP = re.compile(r'__\d(?=\.npy$)')
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from ...errors import InputError, listing
-from ..names import strip_extension
+from ..names import VIDEO_EXTENSIONS
 from ..text import located, warn_once
 from .rows import Row, Sheet, SheetOptions
 
@@ -23,7 +23,8 @@ def _video(eaf: Any, path: Path) -> tuple[str, int]:
     name, origin = path.stem, 0
     for media in eaf.media_descriptors:
         url = unquote(media.get('MEDIA_URL') or media.get('RELATIVE_MEDIA_URL') or '')
-        if media.get('MIME_TYPE', '').startswith('video') or strip_extension(url) != url:
+        has_video_extension = Path(url).suffix.lower() in VIDEO_EXTENSIONS
+        if media.get('MIME_TYPE', '').startswith('video') or has_video_extension:
             name, origin = re.sub('^file:/*', '/', url), int(media.get('TIME_ORIGIN', 0))
             break
     return dict(eaf.properties).get(VIDEO_PROPERTY) or name, origin

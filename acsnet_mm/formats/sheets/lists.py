@@ -6,11 +6,13 @@ from pathlib import Path
 
 from ...errors import InputError
 from ..names import strip_extension
+from ..subsets import role_in_name
 from ..text import located, numbered_lines, read_text
 from .cells import xd_labels
 from .rows import Row, Sheet, SheetOptions
 
 UCF_CRIME_FPS = 30.0
+_LONGEST_LINE = 2000
 
 _UCF_TRAIN = re.compile(r'(?P<label>\w+)[/\\](?P<video>\w+_x264\.mp4)')
 _UCF_TEST = re.compile(r'(?P<video>\S+\.mp4)\s+(?P<label>[A-Za-z]\w*)(?P<frames>(\s+-?\d+){4})')
@@ -31,12 +33,13 @@ def _pairs(frames: str) -> list[tuple[str, str]]:
     return [pair for pair in zip(numbers[::2], numbers[1::2], strict=True) if pair != ('-1', '-1')]
 
 
-def _ucf_crime_rows(lines: Lines) -> Iterator[Row]:
+def _ucf_crime_rows(lines: Lines, name: str) -> Iterator[Row]:
     for where, line in lines:
         labels = [] if 'normal' in line['label'].lower() else [line['label']]
         frames = line.groupdict().get('frames', '')
+        subset = 'test' if frames else role_in_name(name) or 'train'
         for start, end in _pairs(frames) or [('', '')]:
-            yield Row(where, line['video'], labels, start, end, 'test' if frames else 'train')
+            yield Row(where, line['video'], labels, start, end, subset)
 
 
 def _xd_violence_rows(lines: Lines) -> Iterator[Row]:
@@ -63,7 +66,9 @@ def _numbered_rows(lines: Lines) -> list[Row]:
 
 def read_list(path: Path, options: SheetOptions) -> Sheet | None:
     """The rows of a list, or None if most of the file's lines have no known shape."""
-    lines = [(f'line {number}', line[:2000]) for number, line in numbered_lines(read_text(path))]
+    lines = [(f'line {number}', line) for number, line in numbered_lines(read_text(path))]
+    if any(len(line) > _LONGEST_LINE for _, line in lines):
+        return None
     for shape, example in _SHAPES.items():
         fitting = [(where, match) for where, line in lines if (match := shape.fullmatch(line))]
         if 2 * len(fitting) <= len(lines):
@@ -82,6 +87,7 @@ def read_list(path: Path, options: SheetOptions) -> Sheet | None:
                         "XD-Violence's videos have 24 frames a second, and this list holds"
                     )
             else:
-                rows, frame_rate = list(_ucf_crime_rows(fitting)), frame_rate or UCF_CRIME_FPS
+                rows = list(_ucf_crime_rows(fitting, path.stem))
+                frame_rate = frame_rate or UCF_CRIME_FPS
         return Sheet(str(path), path.stem, rows, frame_rate=frame_rate)
     return None

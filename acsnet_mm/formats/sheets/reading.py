@@ -73,8 +73,8 @@ def _holds_labels(path: Path, options: SheetOptions) -> bool:
             tables = read_tables(path, lambda titles: sheet_columns(titles, options))
             return not any('score' in map(title_key, table.titles) for table in tables)
         return path.suffix.lower() == '.txt' and read_list(path, options) is not None
-    except InputError:
-        return False
+    except InputError:  # a faulty sheet is not to be passed over in silence
+        return path.suffix.lower() not in ('.txt', '.json')
 
 
 def _is_json_sheet(path: Path) -> bool:
