@@ -41,7 +41,7 @@ def read_class_scores(path: str | Path) -> ClassScores:
 
     Under ``"results"`` or at the top level, each video has ``[{"label", "score"}]``, as in
     ActivityNet's classification task; or ``{label: score}``; or a list of scores, whose names
-    stand under ``"class"``.
+    are under ``"class"``.
     """
     path = Path(path).expanduser()
     path = path / CLASS_SCORES if path.is_dir() else path

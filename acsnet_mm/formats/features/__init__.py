@@ -9,7 +9,7 @@ from .layouts import (
     without_ending,
 )
 from .opening import StreamFile, VideoFeatures, check_not_transposed, crops_of
-from .streams import check_array, check_finite, common_length
+from .shapes import check_array, check_finite, common_length
 
 __all__ = [
     'FEATURE_SUFFIXES',

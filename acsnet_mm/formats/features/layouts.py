@@ -15,7 +15,7 @@ from ..folders import walk
 from ..names import NameIndex, Spelling, strip_extension
 from ..subsets import ROLES, subset_role
 from .opening import SAVE_AS_NPY, StreamFile
-from .streams import CROP_COUNTS
+from .shapes import CROP_COUNTS
 
 FEATURE_SUFFIXES = ('.npy', '.csv')
 #: Containers that are not read, most of them because loading them can run code.

@@ -14,7 +14,7 @@ import numpy as np
 from ...errors import InputError
 from ...structures import RGB_AND_FLOW, UNNAMED
 from .csv_features import read_csv_features
-from .streams import as_snippets, check_finite, common_length
+from .shapes import as_snippets, check_finite, common_length
 
 #: The file of one of a video's streams, or a file for each crop of its frames.
 StreamFile = Path | tuple[Path, ...]

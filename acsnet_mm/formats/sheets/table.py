@@ -149,7 +149,7 @@ def read_tables(path: Path, columns: Columns | Callable[[list[str]], Columns]) -
         return tables
     separator = min(headers, key=lambda key: tops[key][headers[key]][0])
     *above, (number, titles) = tops[separator][: headers[separator] + 1]
-    # What stands above the header need not be valid CSV.
+    # What is above the header need not be valid CSV.
     rest = '\n' * (number - 1) + text.split('\n', number - 1)[-1]
     with located(path):
         body = _body(_csv_lines(rest, separator, strict=True), titles, separator)
