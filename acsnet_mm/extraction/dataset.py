@@ -43,7 +43,7 @@ class Outcome:
 
     Attributes:
         skipped: Their features were up to date.
-        failed: They could not be read, or another video has their name.
+        failed: They could not be read, or their place is taken.
         unlabelled, labelled: Those in ``gt.json``, from this run or an earlier one.
     """
 
@@ -81,6 +81,11 @@ def _bring_up_to_date(features: Path, name: str, file: Path, extractor: Extracto
         if current != record:
             write_record(features, current)
         return False
+    if foreign := foreign_features(features, name):
+        raise InputError(
+            f'{foreign}: "acsnet extract" did not write this file, so it stays as it is. Move it '
+            'away, or choose another --out'
+        )
     found = extract_video(file, extractor)
     record = Record(name, extractor.settings, found.duration, source, stamp, RECORD_VERSION)
     write_features(features, record, found.rgb, found.flow)
@@ -139,11 +144,6 @@ def extract_data_root(
     features, outcome = out / 'features', Outcome()
     with lock_folder(out, 'Wait until it has finished, or choose another --out'):
         earlier = read_index(out)
-        if foreign := foreign_features(features, files):
-            raise InputError(
-                f'{listing(map(str, foreign), 2)}: not written by "acsnet extract", which would '
-                'replace it. Choose another --out'
-            )
         others = _from_other_inputs(earlier.videos.values(), inputs)
         given = {}
         if from_folders:

@@ -152,7 +152,8 @@ def test_a_users_features_and_a_busy_data_root_are_refused(extract, tmp_path):
     mine.parent.mkdir(parents=True)
     np.save(mine, np.ones((50, 4)))
     code, output = extract('videos')
-    assert code == 1 and 'été.npy: not written by' in output and np.load(mine).shape == (50, 4)
+    assert code == 1 and 'did not write this file' in output and np.load(mine).shape == (50, 4)
+    assert list(labels()) == ['day 2/été']
     mine.unlink()
     with lock_folder('data', ''):
         code, output = extract('videos')

@@ -9,7 +9,6 @@ them. So features whose record has a stamp are whole.
 
 import json
 import os
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -79,10 +78,11 @@ def read_record(features: Path, name: str) -> Record | None:
     return record if record.stamp else None
 
 
-def foreign_features(features: Path, names: Iterable[str]) -> list[Path]:
-    """The files where these videos' features would go that ``acsnet extract`` did not write."""
-    unrecorded = (name for name in names if not _record_path(features, name).exists())
-    return [path for name in unrecorded for path in _stream_paths(features, name) if path.exists()]
+def foreign_features(features: Path, name: str) -> Path | None:
+    """A file where this video's features would go that ``acsnet extract`` did not write."""
+    if _record_path(features, name).exists():
+        return None
+    return next(filter(Path.exists, _stream_paths(features, name)), None)
 
 
 def find_record(feature_file: str | Path) -> Record | None:
