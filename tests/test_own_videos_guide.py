@@ -45,8 +45,10 @@ def test_the_guide_runs(tmp_path, monkeypatch, capsys):
     assert events.labels[0] == 'bounce'  # six videos teach where it is, but not its extent
     assert 4 - 0.64 < events.segments[0, 0] < events.segments[0, 1] < 6.5 + 0.64
     assert len(list(Path('clips').rglob('*.mp4'))) == len(events)
-    for output in 'report.html', 'events.csv', 'events.vtt', 'timeline.svg':
+    for output in 'report.html', 'events.csv', 'events.vtt', 'timeline.svg', 'counts.csv':
         assert Path(output).stat().st_size
+
+    assert len(list(Path('cache').iterdir())) == len(labels)
 
     capsys.readouterr()
     exec(blocks('python')[0], {})
