@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .export import export_localizer
     from .inference import inference_localizer, init_localizer
     from .mixing import pseudo_label, rescore_proposals
-    from .pseudo_labels import write_pseudo_labels
+    from .pseudo_label_files import write_pseudo_labels
     from .training import load_config, score_localizer, train_localizer
 
 _MODULES = {
@@ -24,7 +24,7 @@ _MODULES = {
     'rescore_proposals': 'mixing',
     'score_localizer': 'training',
     'train_localizer': 'training',
-    'write_pseudo_labels': 'pseudo_labels',
+    'write_pseudo_labels': 'pseudo_label_files',
 }
 __all__ = [
     'export_localizer',

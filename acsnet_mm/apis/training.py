@@ -76,18 +76,18 @@ def _without(cfg: Config, *keys: str) -> Config:
 
 
 def _why_not_scored(runner: Runner) -> InputError | None:
-    """Check the metric and the held-out files before training. Faulty files do not stop it."""
+    """Check the metric and the held-out files before training. Only a wrong grid stops it."""
     runner.build_evaluator(runner.cfg.test_evaluator)
     try:
         runner.test_dataloader  # noqa: B018 (builds the test set)
     except NoHeldOutVideos as reason:
         return reason
+    except TimeGridError:
+        raise  # the checkpoint would keep the wrong grid
     except InputError as reason:
         try:
             runner.train_dataloader  # noqa: B018 (builds the training set)
         except InputError as fault:
-            if isinstance(fault, TimeGridError) and isinstance(reason, TimeGridError):
-                raise fault from None
             raise InputError(f'{fault}\nAlso, {reason}') from None
         runner.logger.warning(f'The model will be trained, but not scored, because {reason}')
         return reason

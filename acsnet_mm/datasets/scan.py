@@ -9,7 +9,7 @@ import numpy as np
 from mmengine.dist import all_gather_object, get_dist_info
 
 from ..errors import InputError
-from ..formats.features import FeatureIndex, VideoFeatures
+from ..formats.features import FeatureIndex, VideoFeatures, check_not_transposed
 from ..progress import progress
 from ..structures import Video, describe_streams
 
@@ -65,6 +65,7 @@ def scan_features(index: FeatureIndex, videos: Sequence[Video]) -> Scan:
                 checksums[i] = _checksum(opened[i])
         except (InputError, OSError) as error:
             faults[i] = str(error)
+    check_not_transposed(list(opened.values()))
     faults |= _odd_streams(opened, videos)
     for their_faults, their_checksums in all_gather_object((faults, checksums)):
         faults, checksums = faults | their_faults, checksums | their_checksums

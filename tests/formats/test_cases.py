@@ -70,7 +70,8 @@ TRAINING = {
     'features_t11c': (0, 'one stream of 8 channels'),
     'features_ten_crop': (0, 'one stream of 8 channels'),
     'features_pkl': (1, r'yard\.pkl: only \.npy and \.csv are read.*numpy\.save'),
-    'wrong_grid_no_duration': (0, r'lane end at 12\.3 s.*dict\(fps=25, stride=16\)'),
+    'features_transposed': (1, r'seem to be \(channels, snippets\)'),
+    'wrong_grid_no_duration': (1, r'lane end at 12\.3 s.*dict\(fps=25, stride=16\)'),
 }
 
 
