@@ -201,5 +201,5 @@ def test_real_clips(real_data):
     expected = dict(highjump=24.2, v_GGSY1Qvo990=18.1, v_ZNVhz7ctTq0=14.0, women_long_jump=35.1)
     for name, seconds in expected.items():
         snippets, duration = read(real_data / 'videos' / f'{name}.mp4')
-        assert duration == pytest.approx(seconds, abs=0.05)
+        assert duration == pytest.approx(seconds, abs=0.1)  # FFmpeg releases differ by a frame
         assert len(snippets) == round(seconds / 0.64)
