@@ -1,8 +1,8 @@
 _base_ = [
     '_base_/models/acsnet_plus_model.py',
     '_base_/datasets/features.py',
-    '_base_/schedules/auto.py',
+    '_base_/schedules/short.py',
     '_base_/default_runtime.py',
 ]
 
-test_evaluator = dict(decoder=dict(type='AdaptiveDecoder'))
+test_evaluator = dict(decoder=dict(type='LevelDecoder'))

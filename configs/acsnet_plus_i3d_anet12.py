@@ -1,9 +1,9 @@
 _base_ = [
     '_base_/models/acsnet_plus_model.py',
     '_base_/datasets/anet12_i3d.py',
-    '_base_/schedules/auto.py',
+    '_base_/schedules/short.py',
     '_base_/default_runtime.py',
 ]
 
 model = dict(num_classes=100, streams=['rgb', 'flow'], in_channels=1024)
-test_evaluator = dict(decoder=dict(type='AdaptiveDecoder'))
+test_evaluator = dict(decoder=dict(type='LevelDecoder'))

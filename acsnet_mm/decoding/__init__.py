@@ -4,10 +4,11 @@ from .acsnet import VARIANTS, ACSNetDecoder
 from .adaptive import AdaptiveDecoder
 from .base import Decoder
 from .contrast import outer_inner_contrast
+from .levels import LevelDecoder
 from .multi_threshold import MultiThresholdDecoder
 
 #: The plugin registers these in MMAction2's ``TASK_UTILS``.
-DECODERS = (ACSNetDecoder, AdaptiveDecoder, MultiThresholdDecoder)
+DECODERS = (ACSNetDecoder, AdaptiveDecoder, LevelDecoder, MultiThresholdDecoder)
 #: For a config that names none. It suits any localizer.
 DEFAULT_DECODER = 'AdaptiveDecoder'
 
@@ -18,6 +19,7 @@ __all__ = [
     'ACSNetDecoder',
     'AdaptiveDecoder',
     'Decoder',
+    'LevelDecoder',
     'MultiThresholdDecoder',
     'outer_inner_contrast',
 ]

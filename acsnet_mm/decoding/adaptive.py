@@ -1,9 +1,9 @@
-"""The decoder of ACSNet+, whose smoothing and scoring follow each class's time scale."""
+"""A decoder for any localizer, whose levels follow the peak of each class's curve."""
 
 import numpy as np
 
 from ..structures import Proposals, SnippetScores
-from ..temporal import runs
+from ..temporal.segments import level_sets
 from ..temporal.smoothing import smooth
 from ..temporal.suppression import fuse_boundaries, soft_nms
 from .base import Decoder
@@ -11,23 +11,6 @@ from .contrast import outer_inner_contrast
 
 #: Pieces that stand out by less than this are dropped; a typical action has about 1.
 MIN_CONTRAST = 0.01
-
-
-def level_sets(curve: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """The (P, 2) stretches in which a (T,) curve exceeds any one of the (K,) levels.
-
-    A boundary lies where the straight line between two snippets' centres crosses the level.
-
-    Example:
-        >>> level_sets(np.array([0.0, 1, 1]), np.array([0.25])).tolist()
-        [[0.75, 3.0]]
-    """
-    level, segments = runs(curve > levels[:, None])
-    before = curve[np.maximum(segments - 1, 0)]
-    rise = curve[np.minimum(segments, len(curve) - 1)] - before
-    at_edge = (segments == 0) | (segments == len(curve))
-    crossing = (levels[level, None] - before) / np.where(at_edge, 1, rise)
-    return np.where(at_edge, segments, segments - 0.5 + crossing)
 
 
 class AdaptiveDecoder(Decoder):
@@ -44,7 +27,7 @@ class AdaptiveDecoder(Decoder):
         fusion_iou: Boundaries are averaged among pieces with at least this IoU; None for not.
         nms_sigma: Of the Gaussian soft-NMS.
         class_power: Scores are multiplied by this power of the video-level probability.
-        time_scale: In snippets, for a model without a ``TimeScaleBranch``.
+        time_scale: In snippets, for a model that predicts none.
         max_classes: No more than this many classes of a video are localized.
     """
 
@@ -83,7 +66,7 @@ class AdaptiveDecoder(Decoder):
     def _decode_class(self, evidence: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
         """The (K, 2) segments of one (T,) curve, and their scores."""
         curve = smooth(evidence, self.smoothing * scale)
-        segments = level_sets(curve, curve.max() * self.levels)
+        _, segments = level_sets(curve[None], curve.max() * self.levels)
         segments = segments[segments[:, 1] - segments[:, 0] > 0.3]
         lengths, group = segments[:, 1] - segments[:, 0], np.zeros(len(segments), int)
         margins = np.maximum(self.inflation * lengths, 1)

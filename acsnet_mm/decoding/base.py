@@ -5,7 +5,10 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from ..structures import Proposals, SnippetScores
-from ..temporal.suppression import nms
+from ..temporal.suppression import nms, overlapping_pairs
+
+#: Two events are one action under two names above this IoU, and below this ratio of scores.
+SAME_TIME, WEAKER = 0.6, 0.8
 
 
 class Decoder(ABC):
@@ -34,10 +37,18 @@ class Decoder(ABC):
         return self.decode(scores, self.likely_labels(scores))
 
     def clean(self, ranked: Proposals, cutoff: float | None = None) -> Proposals:
-        """The list to show a person: confident events, best first, no two of which overlap."""
+        """The list to show a person: confident events, best first.
+
+        No two events of one class overlap. Events of different classes may, but where two cover
+        the same time and one is clearly weaker, that one is taken for a second name of the other.
+        """
         cutoff = self.cutoff if cutoff is None else cutoff
         sure = ranked.select(ranked.scores >= cutoff)
-        return sure.select(nms(sure.segments, sure.scores, np.zeros_like(sure.labels), 0))
+        events = sure.select(nms(sure.segments, sure.scores, sure.labels, 0))
+        first, second, overlap = overlapping_pairs(events.segments, np.zeros_like(events.labels))
+        better, weaker = np.minimum(first, second), np.maximum(first, second)
+        same = (overlap > SAME_TIME) & (events.scores[weaker] < WEAKER * events.scores[better])
+        return events.select(np.setdiff1d(np.arange(len(events.scores)), weaker[same]))
 
     def scoring_curves(self, scores: SnippetScores, labels: np.ndarray) -> np.ndarray:
         """(L, T) the curves of the given classes, whose contrast scores a segment."""

@@ -34,3 +34,25 @@ def runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     edges = np.flatnonzero(padded[:, 1:] != padded[:, :-1])
     rows, columns = np.divmod(edges, mask.shape[1] + 1)
     return rows[::2], columns.reshape(-1, 2)
+
+
+def level_sets(curves: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The stretches in which one of (R, T) curves exceeds one of (K,) levels.
+
+    A boundary lies where the straight line between two snippets' centres crosses the level.
+
+    Returns:
+        The (P,) curve of each stretch, and its (P, 2) positions.
+
+    Example:
+        >>> level_sets(np.array([[0.0, 1, 1]]), np.array([0.25]))[1].tolist()
+        [[0.75, 3.0]]
+    """
+    length = curves.shape[1]
+    pair, segments = runs((curves[:, None] > levels[:, None]).reshape(-1, length))
+    row, level = np.divmod(pair, len(levels))
+    before = curves[row[:, None], np.maximum(segments - 1, 0)]
+    rise = curves[row[:, None], np.minimum(segments, length - 1)] - before
+    at_edge = (segments == 0) | (segments == length)
+    crossing = (levels[level, None] - before) / np.where(at_edge, 1, rise)
+    return row, np.where(at_edge, segments, segments - 0.5 + crossing)

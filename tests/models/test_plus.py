@@ -6,7 +6,7 @@ import torch
 
 from acsnet_mm import InputError
 from acsnet_mm.apis import inference_localizer, init_localizer
-from acsnet_mm.models.branches.video_classifier import platt_scaling, ridge_regression
+from acsnet_mm.models.assignment.regression import platt_scaling, ridge_regression
 from acsnet_mm.simulation import make_timelines, write_simulated
 from tests.commands import weights
 
@@ -42,9 +42,9 @@ def test_held_out_predictions_equal_fits_without_each_row(width):
 def test_calibration_finds_the_true_curve_and_stays_finite_on_separable_scores():
     torch.manual_seed(0)
     x = torch.stack([torch.randn(20_000), torch.ones(20_000)], dim=1)
-    found = platt_scaling(x, (2 * x[:, 0] - 1).sigmoid().bernoulli())
+    found = platt_scaling(x, (2 * x[:, 0] - 1).sigmoid().bernoulli(), torch.zeros(2))
     np.testing.assert_allclose(found, [2, -1], atol=0.1)
-    assert 1 < platt_scaling(x[:20], x[:20, 0] > 0)[0] < 10
+    assert 1 < platt_scaling(x[:20], x[:20, 0] > 0, torch.zeros(2))[0] < 10
 
 
 def test_a_result_does_not_depend_on_the_batch(plus, tiny_root):
@@ -76,17 +76,22 @@ def test_the_time_scale_follows_the_data(plus, train, tmp_path):
             annotation['segment'] = [4 * second for second in annotation['segment']]
     write_simulated(videos, tmp_path / 'slow', dim=32)
     assert train(tmp_path / 'run', config='acsnet_plus', root=tmp_path / 'slow', steps=120) == 0
-    usual, slow = (weights(d)['branches.time_scale.lengths'] for d in (plus, tmp_path / 'run'))
+    usual, slow = (weights(d)['branches.assignment.time_scale'] for d in (plus, tmp_path / 'run'))
     assert ((usual > 6) & (usual < 16)).all()  # the actions last 9 snippets on average
     assert (slow > 1.8 * usual).all()
 
 
-@pytest.mark.parametrize('part', ['classifier', 'prototypes', 'time_scale'])
-def test_each_part_can_be_switched_off(part, train, tmp_path):
-    options = [f'model.extra_branches.{part}=None']
+def test_the_branch_can_be_switched_off(train, tmp_path):
+    options = ['model.extra_branches.assignment=None']
     assert train(tmp_path, config='acsnet_plus', options=options, steps=100) == 0
-    assert not any(name.startswith(f'branches.{part}.') for name in weights(tmp_path))
+    assert not any(name.startswith('branches.assignment.') for name in weights(tmp_path))
     assert average_map(tmp_path) > 0.25
+
+
+def test_a_branch_of_the_last_release_cannot_be_trained(train, tmp_path, capsys):
+    options = ['model.extra_branches.old.type=PrototypeBranch']
+    assert train(tmp_path, config='acsnet_plus', options=options) != 0
+    assert 'only serves checkpoints of release 0.2.0' in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(('videos', 'classes', 'seconds'), [(2, 2, 40), (13, 1, 40)])

@@ -1,18 +1,18 @@
+"""The parts of ACSNet and of ACSNet+."""
+
 from .action_context import ActionContextBranch
+from .assignment import AssignmentBranch
 from .base import Branch
-from .fitted import FittedBranch, TrainingShare
+from .fitted import FittedBranch, TrainingSet
 from .foreground_background import ForegroundBackgroundBranch
-from .prototypes import PrototypeBranch
-from .time_scale import TimeScaleBranch
-from .video_classifier import VideoClassifierBranch
+from .retired import RetiredBranch
 
 __all__ = [
     'ActionContextBranch',
+    'AssignmentBranch',
     'Branch',
     'FittedBranch',
     'ForegroundBackgroundBranch',
-    'PrototypeBranch',
-    'TimeScaleBranch',
-    'TrainingShare',
-    'VideoClassifierBranch',
+    'RetiredBranch',
+    'TrainingSet',
 ]

@@ -1,6 +1,6 @@
 """The Action-Context Separation Network."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
 from itertools import takewhile
 from types import MappingProxyType
@@ -8,14 +8,13 @@ from typing import Any
 
 import torch
 from mmaction.registry import MODELS
-from mmengine.dist import get_dist_info, is_main_process
+from mmengine.dist import broadcast, is_main_process
 from mmengine.logging import MMLogger
 
 from ...errors import InputError
-from ...progress import progress
-from ..branches import Branch, FittedBranch, TrainingShare
+from ..branches import Branch, FittedBranch, RetiredBranch, TrainingSet
 from ..losses import VideoLoss
-from ..packing import Outputs, PackedBatch, batches_of
+from ..packing import Outputs, PackedBatch
 from .base import BatchScores, WeakLocalizer, build_parts
 
 
@@ -64,6 +63,7 @@ class ACSNet(WeakLocalizer):
             in_channels=list(self.widths.values()),
             alpha=self.alpha,
         )
+        self.learns_from_times = any(each.learns_from_times for each in self._fitted_branches)
         self._dropped = [
             name
             for name, loss in self.losses.items()
@@ -104,7 +104,7 @@ class ACSNet(WeakLocalizer):
         return BatchScores(
             outputs['video'],
             outputs['evidence'],
-            outputs['foreground'],
+            outputs.get('actionness', outputs['foreground']),
             {name: outputs[name] for b in branches for name in b.extras if name in outputs},
             {name: outputs[name] for b in branches for name in b.video_extras if name in outputs},
         )
@@ -133,26 +133,28 @@ class ACSNet(WeakLocalizer):
 
     def unfinish(self) -> None:
         for branch in self._fitted_branches:
+            if isinstance(branch, RetiredBranch):
+                raise InputError(
+                    f'{type(branch).__name__} only serves checkpoints of release 0.2.0, and cannot '
+                    "be trained. Use today's config acsnet_plus, which has an AssignmentBranch"
+                )
             branch.fitted.fill_(False)
 
-    def _training_pass(
-        self, dataset: Any, batches: list[range], before: Branch
-    ) -> Iterator[tuple[PackedBatch, Outputs]]:
-        for indices in progress(batches, 'Fitting', disable=not is_main_process(), leave=False):
-            batch = self.pack(
-                [dataset.streams(i) for i in indices],
-                [dataset.labels(i) for i in indices],
-                [dataset.known(i) for i in indices],
-            )
-            yield batch, self._predict(batch, before)
+    @property
+    def reach(self) -> int | None:
+        """How many snippets on each side bear on one's predictions; None if there is no bound."""
+        extra = list(self.branches.values())[2:]
+        reaches: list[Any] = [getattr(branch, 'reach', None) for branch in extra]
+        return sum(reaches) if reaches and None not in reaches and self.finished else None
 
     @torch.no_grad()
     def finish(self, dataset: Any) -> None:
-        """Fit each ``FittedBranch`` in turn. The ranks share the training videos."""
-        rank, ranks = get_dist_info()
-        batches = list(batches_of(dataset.lengths))[rank::ranks]
-        indices = [index for batch in batches for index in batch]
+        """Fit each ``FittedBranch`` in turn."""
         for branch in self._fitted_branches:
-            read = partial(self._training_pass, dataset, batches, branch)
-            branch.fit(TrainingShare(len(dataset), indices, read))
-            branch.fitted.fill_(True)
+            if is_main_process():
+                branch.fit(TrainingSet(dataset, self.pack, partial(self._predict, before=branch)))
+                branch.fitted.fill_(True)
+            for buffer in branch.buffers():
+                broadcast(buffer)
+            if branch.cross_validated is not None:
+                self.cross_validated = branch.cross_validated

@@ -3,10 +3,6 @@ _base_ = ['acsnet_model.py']
 # ACSNet+ (docs/acsnet-plus.md). Set an extra branch to None to switch it off.
 model = dict(
     ac_branch=dict(padding='replicate'),  # zeros would show the model where a video's middle is
-    extra_branches=dict(
-        classifier=dict(type='VideoClassifierBranch'),
-        prototypes=dict(type='PrototypeBranch'),
-        time_scale=dict(type='TimeScaleBranch'),
-    ),
+    extra_branches=dict(assignment=dict(type='AssignmentBranch')),
     losses=dict(no_action=dict(loss_weight=3.0)),
 )

@@ -1,0 +1,1 @@
+"""The parts of ACSNet+'s ``AssignmentBranch``; docs/acsnet-plus.md explains how they work."""

@@ -1,0 +1,27 @@
+"""Where the clean list is cut off, found from video-level labels alone."""
+
+import torch
+from torch import Tensor
+
+#: An event's contrast, as a share of its peak, for one that is just worth listing. It is well
+#: below 1 because a video's best event stands for the video, and its others are weaker.
+CONTRAST_PER_PEAK = 0.55
+
+
+def least_contrast(peaks: Tensor, labels: Tensor) -> float:
+    """The contrast from which an event is worth listing.
+
+    It follows the threshold on a curve's peak that best tells a video's labels, by F1. Where many
+    thresholds are about as good, that is the middle of their range.
+
+    Args:
+        peaks: (V, N) of each class's curve, from models that did not see the video.
+        labels: (V, N) 1 for each class that a video contains.
+    """
+    thresholds = torch.linspace(0.05, 1.5, 146)
+    counts = [
+        (part[:, None] >= thresholds).sum(dim=0) for part in (peaks[labels > 0], peaks.ravel())
+    ]
+    f1 = 2 * counts[0] / (counts[1] + labels.sum()).clamp(min=1)
+    good = thresholds[f1 >= 0.97 * f1.max()]
+    return CONTRAST_PER_PEAK * float(good[0] + good[-1]) / 2

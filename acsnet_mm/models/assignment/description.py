@@ -1,0 +1,102 @@
+"""A fixed description of each snippet, on which a linear model can find actions."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from ..packing import Packing
+from .scenes import Scenes, previous_rows
+
+COMPONENTS = 256
+#: Each time scale's radius and step in rows, and how many components are smoothed at it.
+SCALES = ((2, 2, 256), (9, 7, 128))
+#: Of how many components the change over time is described.
+CHANGING_COMPONENTS = 64
+RANDOM_FEATURES = 256
+#: The typical frequency of the random features, for a description of length 1.
+FREQUENCY = 0.4
+#: The last column. It is large, so that a ridge penalty leaves the intercept free.
+CONSTANT = 3.0
+#: A jump is a cut if only this share of the jumps within training videos are as large.
+CUT_SHARE = 0.001
+
+
+class SnippetDescriber(nn.Module):
+    """Principal components, their mean and change at two time scales, and random features of all.
+
+    The random Fourier features (Rahimi and Recht, 2007) make a linear model act as one with a
+    Gaussian kernel. Nothing here depends on a label.
+
+    Args:
+        channels: C, the width of all streams together.
+
+    Attributes:
+        width: D, the number of columns of a description.
+        reach: How many rows on each side bear on a row's description.
+    """
+
+    reach = max(2 * radius + step for radius, step, _ in SCALES) + 2
+    components: Tensor
+    jump_whitening: Tensor
+    cut_threshold: Tensor
+    frequencies: Tensor
+    phases: Tensor
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        count = min(channels, COMPONENTS)
+        linear = count + sum(min(count, n) + min(count, CHANGING_COMPONENTS) for *_, n in SCALES)
+        self.width = linear + RANDOM_FEATURES + 1
+        self.register_buffer('components', torch.zeros(channels, count))
+        self.register_buffer('jump_whitening', torch.zeros(count, count))
+        self.register_buffer('cut_threshold', torch.tensor(0.0))
+        self.register_buffer('frequencies', torch.zeros(linear, RANDOM_FEATURES))
+        self.register_buffer('phases', torch.zeros(RANDOM_FEATURES))
+
+    def fit(self, snippets: Tensor, jumps: Sequence[Tensor]) -> None:
+        """Adapt to a sample of the training set. This draws random numbers.
+
+        Args:
+            snippets: (R, C) standardised features.
+            jumps: For each video, (J, C) differences between consecutive rows.
+        """
+        count = min(self.components.shape[1], len(snippets))
+        _, singular, directions = torch.svd_lowrank(snippets, min(count + 32, *snippets.shape))
+        deviation = singular[:count].clamp(min=1e-3 * float(singular[0]) + 1e-6)
+        deviation = deviation / math.sqrt(len(snippets))
+        # Half-way to whitening: weak components count, but less than strong ones.
+        scale = (deviation * deviation.sum()).rsqrt()
+        self.components.zero_()[:, :count] = directions[:, :count] * scale
+        self._fit_cuts([each @ self.components for each in jumps])
+        self.frequencies.copy_(FREQUENCY * torch.randn(self.frequencies.shape))
+        self.phases.copy_(2 * math.pi * torch.rand(self.phases.shape))
+
+    def _fit_cuts(self, jumps: Sequence[Tensor]) -> None:
+        """A cut is a jump of a kind that is rare within a video, by its Mahalanobis distance."""
+        rows = torch.cat(list(jumps))
+        self.jump_whitening.zero_()
+        count = min(rows.shape[1], len(rows) // 20)  # a larger covariance would be mostly noise
+        if count:
+            covariance = rows[:, :count].T @ rows[:, :count] / len(rows)
+            covariance.diagonal().add_(0.01 * covariance.diagonal().mean() + 1e-12)
+            self.jump_whitening[:count, :count] = torch.linalg.cholesky(covariance).inverse().T
+            self.cut_threshold.copy_(self._jump_size(rows).quantile(1 - CUT_SHARE))
+
+    def _jump_size(self, jumps: Tensor) -> Tensor:
+        return (jumps @ self.jump_whitening).square().sum(dim=1)
+
+    def forward(self, features: Tensor, packing: Packing) -> tuple[Tensor, Scenes]:
+        """(T, C) standardised features -> their (T, D) description, and the scenes."""
+        components = features @ self.components
+        jumps = self._jump_size(components - previous_rows(components))
+        scenes = Scenes(packing, jumps > self.cut_threshold)
+        parts = [components]
+        for radius, step, count in SCALES:
+            smoothed = scenes.smooth(components[:, :count], radius)
+            parts += [smoothed, scenes.change(smoothed[:, :CHANGING_COMPONENTS], step)]
+        linear = torch.cat(parts, dim=1)
+        waves = scenes.mean((linear @ self.frequencies + self.phases).cos(), radius=1)
+        constant = torch.full_like(linear[:, :1], CONSTANT)
+        return torch.cat([linear, waves * (2 / RANDOM_FEATURES**0.5), constant], dim=1), scenes

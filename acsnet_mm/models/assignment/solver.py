@@ -1,0 +1,207 @@
+"""Finding where each label lies in its video, in turns with a linear model of the snippets."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from .examples import FOLDS, Example
+
+#: The ridge penalty, over the square root of the number of snippets.
+PENALTY = 0.3
+#: A snippet goes to a label whose response exceeds this share of its peak in the video.
+THRESHOLD = 0.43
+#: How gradually it does so.
+TEMPERATURE = 0.1
+#: Each class's typical response is blended with this many videos of the mean over all classes.
+PRIOR_VIDEOS = 10
+#: At a click the threshold falls by the first, and far from all clicks it rises by the second.
+AT_CLICK, FAR_FROM_CLICK = 0.2, 0.4
+#: Snippets with times weigh more: together by this share of all snippets, but each by 20 at most.
+TIMED_WEIGHT, MAX_TIMED_WEIGHT = 0.3, 20.0
+
+
+@dataclass(frozen=True)
+class Separation:
+    """How actions are told from their context, which lasts longer and also speaks for the class.
+
+    Attributes:
+        between_videos: The regression's weight on differences between videos, against 1 on those
+            within a video. The first are mostly scene and camera.
+        context: The share of the surroundings' mean response that is subtracted.
+        first_context: The same in the first half of the rounds. It is larger, since at the start
+            a label covers its whole video.
+        shared: The weight of the response to any action, which all classes learn together.
+    """
+
+    between_videos: float = 0.3
+    context: float = 0.6
+    first_context: float = 0.7
+    shared: float = 0.4
+
+    def curves(self, responses: Tensor, mean: Callable[[Tensor], Tensor]) -> Tensor:
+        """(T, K + 1) responses to K classes and to any action -> (T, K) curves of the classes.
+
+        Each class gets a share of the action that none of them explains, and loses its context.
+
+        Args:
+            mean: Averages (T, K) values over each row's surroundings.
+        """
+        own, anything = responses[:, :-1], responses[:, -1:]
+        joined = own + self.shared * (anything - own.amax(dim=1, keepdim=True))
+        return joined - self.context * mean(joined)
+
+
+def mean_of_video(values: Tensor) -> Tensor:
+    """(T, K) -> (1, K). In training, a snippet's surroundings are its whole video."""
+    return values.mean(dim=0, keepdim=True)
+
+
+class SnippetRegression:
+    """Ridge regression from descriptions to assignments, on any choice of the folds.
+
+    The Gram matrices do not depend on the assignments, so a fit costs one pass over the snippets.
+    """
+
+    def __init__(self, examples: Sequence[Example], num_classes: int, between_videos: float):
+        self.num_classes = num_classes
+        self.width = examples[0].description.shape[1]
+        self.centring = 1 - between_videos**0.5
+        snippets = sum(len(each.judged) for each in examples)
+        judged = sum(int(each.judged.sum()) for each in examples)
+        extra = min(TIMED_WEIGHT * snippets / max(judged, 1), MAX_TIMED_WEIGHT)
+        self.weights = {each.index: 1 + extra * each.judged[:, None] for each in examples}
+        self.penalty = PENALTY * snippets**0.5 * (1 + extra * judged / snippets)
+        self.grams = [self._gram([x for x in examples if x.fold == k]) for k in range(FOLDS)]
+        self._factors: dict[frozenset[int], Tensor] = {}
+
+    def _centred(self, values: Tensor) -> Tensor:
+        return values.sub(values.mean(dim=0), alpha=self.centring)
+
+    def _gram(self, examples: Sequence[Example]) -> Tensor:
+        rows = torch.empty(sum(len(each.judged) for each in examples), self.width)
+        for each, part in zip(
+            examples, rows.split([len(x.judged) for x in examples]), strict=False
+        ):
+            torch.mul(self._centred(each.description), self.weights[each.index].sqrt(), out=part)
+        return torch.from_numpy(rows.numpy().T @ rows.numpy())  # numpy uses the symmetry
+
+    def moments(self, examples: Sequence[Example], assignments: Sequence[Tensor]) -> Tensor:
+        """(folds, N, D) each fold's products of its assignments with its descriptions."""
+        moments = torch.zeros(FOLDS, self.num_classes, self.width)
+        for each, assignment in zip(examples, assignments, strict=True):
+            target = self._centred(self.weights[each.index] * self._centred(assignment))
+            moments[each.fold].index_add_(0, each.classes, target.T @ each.description)
+        return moments
+
+    def solve(self, moments: Tensor, folds: Collection[int]) -> Tensor:
+        """(N + 1, D) filters for each class and for any action, fitted on the given folds."""
+        key = frozenset(folds)
+        if key not in self._factors:
+            gram = sum((self.grams[fold] for fold in key), self.penalty * torch.eye(self.width))
+            self._factors[key] = torch.linalg.cholesky(gram)
+        filters = torch.cholesky_solve(moments[sorted(key)].sum(dim=0).T, self._factors[key]).T
+        return torch.cat([filters, filters.sum(dim=0, keepdim=True)])
+
+
+def _obey_times(assignment: Tensor, example: Example) -> Tensor:
+    return assignment.where(example.known == 0, example.known > 0)
+
+
+def first_assignment(example: Example) -> Tensor:
+    """(R, K) each label covers its whole video, or the surroundings of its clicks."""
+    return _obey_times(example.near_click.square().nan_to_num(1) * example.labelled, example)
+
+
+def assign(curves: Tensor, example: Example) -> Tensor:
+    """Let a video's classes and the background compete for each snippet.
+
+    Args:
+        curves: (R, K) of which a typical action has 1. Each label is measured against its own
+            peak, so it gets some snippets however weak it is.
+
+    Returns:
+        (R, K) the share of each snippet that each class gets. The rest is background.
+    """
+    peak = curves.amax(dim=0).where(example.labelled, 1)
+    margin = 1 - THRESHOLD + (curves - peak) / peak.clamp(min=0.1)
+    margin += ((AT_CLICK + FAR_FROM_CLICK) * example.near_click - FAR_FROM_CLICK).nan_to_num(0)
+    margin = margin.where(example.known == 0, 2 * example.known)
+    return _obey_times(F.pad(margin / TEMPERATURE, (0, 1)).softmax(dim=1)[:, :-1], example)
+
+
+def _typical_responses(
+    examples: Sequence[Example], responses: Sequence[Tensor], assignments: Sequence[Tensor], n: int
+) -> Tensor:
+    """(N + 1,) the mean response to the snippets of each class, and of any action."""
+    parts = []
+    for response, assignment in zip(responses, assignments, strict=True):
+        weights = torch.cat([assignment, assignment.sum(dim=1, keepdim=True)], dim=1)
+        parts.append(torch.stack([response * weights, weights]).sum(dim=1))
+    columns = torch.cat([F.pad(each.classes, (0, 1), value=n) for each in examples])
+    total, mass = torch.zeros(2, n + 1).index_add_(1, columns, torch.cat(parts, dim=1))
+    typical = total / mass.clamp(min=1e-6)
+    videos = torch.cat([each.classes[each.labelled] for each in examples]).bincount(minlength=n)
+    mean = max(float(typical[:n] @ videos.float() / videos.sum().clamp(min=1)), 0.02)
+    typical[:n] = (typical[:n] * videos + mean * PRIOR_VIDEOS) / (videos + PRIOR_VIDEOS)
+    return typical.clamp(min=mean / 5)
+
+
+@dataclass(frozen=True)
+class Solution:
+    """What the rounds end with.
+
+    Attributes:
+        filters: (N + 1, D) whose response to a typical action of a new video is 1.
+        examples: Those that have any class.
+        assignments: (R, K) for each of them, which the filters were fitted to.
+        curves: (R, K) for each of them, from filters that were not fitted to its fold.
+    """
+
+    filters: Tensor
+    examples: Sequence[Example]
+    assignments: Sequence[Tensor]
+    curves: Sequence[Tensor]
+
+
+def solve(
+    regression: SnippetRegression,
+    examples: Sequence[Example],
+    folds: Collection[int],
+    separation: Separation,
+    rounds: int,
+) -> Solution:
+    """Fit and assign in turn, on the given folds alone.
+
+    A video is always assigned by filters that were fitted to the other folds. Its own would only
+    confirm the assignment that they were fitted to.
+    """
+    count = regression.num_classes
+    examples = [each for each in examples if each.fold in folds and len(each.classes)]
+    if not examples:
+        return Solution(torch.zeros(count + 1, regression.width), [], [], [])
+    columns = [F.pad(each.classes, (0, 1), value=count) for each in examples]
+    assignments = [first_assignment(each) for each in examples]
+    early = replace(separation, context=separation.first_context)
+    for done in range(rounds + 1):
+        moments = regression.moments(examples, assignments)
+        filters = {fold: regression.solve(moments, {*folds} - {fold}) for fold in folds}
+        responses = [
+            each.description @ filters[each.fold].index_select(0, own).T
+            for each, own in zip(examples, columns, strict=True)
+        ]
+        typical = _typical_responses(examples, responses, assignments, count)
+        current = early if done < rounds // 2 else separation
+        # Of a video without labels only the reviewed snippets are here, not their surroundings.
+        curves = [
+            current.curves(
+                x / typical[own], mean_of_video if each.labels_known else torch.zeros_like
+            )
+            for each, x, own in zip(examples, responses, columns, strict=True)
+        ]
+        if done < rounds:
+            assignments = [assign(*pair) for pair in zip(curves, examples, strict=True)]
+    final = regression.solve(moments, folds) / typical[:, None]
+    return Solution(final, examples, assignments, curves)

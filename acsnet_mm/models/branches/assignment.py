@@ -1,0 +1,207 @@
+"""The branch that makes ACSNet into ACSNet+."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import torch
+from mmaction.registry import MODELS
+from mmengine.logging import MMLogger
+from torch import Tensor
+
+from ...progress import progress
+from ..assignment.cutoff import least_contrast
+from ..assignment.description import SnippetDescriber
+from ..assignment.examples import FOLDS, Example, choose_videos, make_example, stride_for
+from ..assignment.familiarity import Familiarity
+from ..assignment.presence import PresenceClassifier, peak_response
+from ..assignment.solver import Separation, SnippetRegression, Solution, mean_of_video, solve
+from ..assignment.time_scale import typical_length
+from ..packing import Outputs, PackedBatch
+from .fitted import FittedBranch, TrainingSet
+
+#: From about this many snippets, evenly spread, come the description and the familiarity.
+SAMPLED_SNIPPETS = 16_000
+#: A snippet's surroundings are as long as most training videos, but no longer than this.
+MAX_SURROUNDINGS = 512
+
+
+@MODELS.register_module()
+class AssignmentBranch(FittedBranch):
+    """Assigns each training snippet to one of its video's labels, and learns from that.
+
+    Differences within a scene decide where an action is, and the surroundings which classes are
+    likely. Clicks and times, where training has them, constrain the assignment.
+    docs/acsnet-plus.md has the method.
+
+    Args:
+        rounds: How often the snippets are assigned anew.
+        presence_power: Curves are multiplied by this power of their class's probability.
+        acsnet_weight: The share of ACSNet's own evidence, if it agrees fully with the assignment.
+        seed: Of the random features and the folds. It is not the run's, since no draw is better
+            than another.
+        separation: See :class:`~acsnet_mm.models.assignment.solver.Separation`.
+
+    Outputs:
+        evidence: (T, N) replaces the AC branch's; a typical action has 1 (predict).
+        actionness: (T,) how much speaks for any action (predict).
+        video: (B, N) each class's highest probability anywhere in the video (predict).
+        time_scale: (B, N) an action's typical length in snippets (predict).
+        least_contrast: (B,) from which an event belongs in the clean list (predict).
+        unfamiliar: (B,) 1 if most of the video is unlike the training set (predict).
+    """
+
+    learns_from_times = True
+    video_extras = ('time_scale', 'least_contrast', 'unfamiliar')
+    filters: Tensor
+    surroundings: Tensor
+    time_scale: Tensor
+    acsnet_share: Tensor
+    acsnet_gain: Tensor
+    least_contrast: Tensor
+
+    def __init__(
+        self,
+        num_classes: int,
+        in_channels: Sequence[int],
+        alpha: float,
+        rounds: int = 12,
+        presence_power: float = 0.3,
+        acsnet_weight: float = 0.7,
+        seed: int = 0,
+        **separation: float,
+    ) -> None:
+        super().__init__(num_classes, in_channels, alpha)
+        self.rounds = rounds
+        self.presence_power = presence_power
+        self.acsnet_weight = acsnet_weight
+        self.seed = seed
+        self.separation = Separation(**separation)
+        self.describer = SnippetDescriber(sum(in_channels))
+        self.familiarity = Familiarity(sum(in_channels))
+        self.presence = PresenceClassifier(self.describer.width, num_classes)
+        self.register_buffer('filters', torch.zeros(num_classes + 1, self.describer.width))
+        self.register_buffer('surroundings', torch.tensor(1))
+        self.register_buffer('time_scale', torch.ones(num_classes))
+        self.register_buffer('acsnet_share', torch.tensor(0.0))
+        self.register_buffer('acsnet_gain', torch.tensor(0.0))
+        self.register_buffer('least_contrast', torch.tensor(1.0))
+
+    @property
+    def reach(self) -> int:
+        return self.describer.reach + int(self.surroundings)
+
+    def apply_fit(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
+        packing = batch.packing
+        description, scenes = self.describer(batch.features, packing)
+        mean = partial(scenes.surroundings, width=self.surroundings)
+        responses = description @ self.filters.T
+        presence = self.presence(description, responses[:, :-1], mean)
+        distance = mean(self.familiarity(batch.features))
+        trust = 1 / distance.clamp(min=1.0).pow(4)
+
+        curves = self.separation.curves(responses, mean)
+        curves = curves.lerp(self.acsnet_gain * outputs['evidence'], self.acsnet_share)
+        evidence = self._weighted(curves, presence) * trust
+        return dict(
+            evidence=evidence,
+            actionness=evidence.amax(dim=1).tanh(),
+            video=packing.max(presence * trust),
+            time_scale=self.time_scale.expand(len(packing.lengths), -1),
+            least_contrast=self.least_contrast.expand(len(packing.lengths)),
+            unfamiliar=packing.mean((distance[:, 0] > 1).float()).round(),
+        )
+
+    def _weighted(self, curves: Tensor, presence: Tensor) -> Tensor:
+        return curves.clamp(0.0, 1.5) * presence.pow(self.presence_power)
+
+    def fit(self, videos: TrainingSet) -> None:
+        with torch.random.fork_rng():
+            torch.manual_seed(self.seed)
+            folds = choose_videos(videos.labels, videos.lengths, videos.timed)
+            lengths = [videos.lengths[index] for index in folds]
+            self._fit_to_features(videos, list(folds))
+        stride = stride_for(lengths)
+        examples = self._read_examples(videos, folds, stride)
+        usual_length = torch.tensor(lengths).float().quantile(0.75)
+        self.surroundings.copy_(usual_length.clamp(max=MAX_SURROUNDINGS))
+
+        regression = SnippetRegression(examples, self.num_classes, self.separation.between_videos)
+        # The first fit is the model. Each of the others leaves out one fold, and then judges it.
+        plans = [(set(range(FOLDS)), self.rounds)]
+        plans += [(set(range(FOLDS)) - {fold}, self.rounds // 2) for fold in range(FOLDS)]
+        solution, *judges = (
+            solve(regression, examples, used, self.separation, rounds)
+            for used, rounds in progress(plans, 'Assigning', leave=False)
+        )
+        self.filters.copy_(solution.filters)
+        pairs = zip(solution.examples, solution.curves, strict=True)
+        curves = [curve for each, all_ in pairs for curve in all_.T[each.labelled].numpy()]
+        self.time_scale.fill_(stride * typical_length(curves))
+        self._weigh_acsnet(solution)
+        self._calibrate(examples, [each.filters for each in judges], videos)
+
+        share = torch.cat([each.sum(dim=1) for each in solution.assignments]).mean()
+        MMLogger.get_current_instance().info(
+            f'Actions seem to fill {share:.0%} of the labelled videos, and to last about '
+            f'{self.time_scale[0]:.0f} snippets. The attention branches get a weight of '
+            f'{self.acsnet_share:.2f}, and the clean list needs a contrast of '
+            f'{self.least_contrast:.2f}'
+        )
+
+    def _fit_to_features(self, videos: TrainingSet, indices: list[int]) -> None:
+        """Fit what needs no labels. Each video gives a share of the sample by its length."""
+        total = sum(videos.lengths[index] for index in indices)
+        snippets, jumps = [], []
+        for _, batch in videos.read(indices):
+            for features in batch.packing.split(batch.features):
+                count = min(len(features), 1 + len(features) * SAMPLED_SNIPPETS // total)
+                rows = ((torch.arange(count) + 0.5) * len(features) / count).long()
+                snippets.append(features[rows])
+                jumps.append(features[rows[rows > 0]] - features[rows[rows > 0] - 1])
+        self.describer.fit(torch.cat(snippets), jumps)
+        self.familiarity.fit(snippets)
+
+    def _read_examples(
+        self, videos: TrainingSet, folds: dict[int, int], stride: int
+    ) -> list[Example]:
+        examples = []
+        for indices, batch in videos.read(list(folds)):
+            split = batch.packing.split
+            descriptions = split(self.describer(batch.features, batch.packing)[0].cpu())
+            evidence = split(videos.predict(batch)['evidence'].cpu())
+            for index, description, acsnet in zip(indices, descriptions, evidence, strict=True):
+                told = videos.labels[index], videos.known(index), videos.labels_known[index]
+                examples.append(
+                    make_example(index, folds[index], description, acsnet, *told, stride)
+                )
+        return [each for each in examples if len(each.description)]
+
+    def _weigh_acsnet(self, solution: Solution) -> None:
+        """Trust ACSNet's own evidence as far as it finds the same snippets as the assignment."""
+        assigned = torch.cat([each.flatten() for each in solution.assignments])
+        evidence = torch.cat([each.acsnet.flatten() for each in solution.examples]).clamp(min=0)
+        agreement = torch.corrcoef(torch.stack([assigned, evidence]))[0, 1].nan_to_num(0)
+        self.acsnet_share.copy_(self.acsnet_weight * agreement.clamp(min=0).square())
+        self.acsnet_gain.copy_(assigned.sum() / (evidence @ assigned).clamp(min=1e-6))
+
+    def _calibrate(
+        self, examples: list[Example], filters: list[Tensor], videos: TrainingSet
+    ) -> None:
+        """Fit the presence and the cut-off on each video's responses to its fold's ``filters``."""
+        responses = [each.description @ filters[each.fold].T for each in examples]
+        labels = torch.zeros(len(examples), self.num_classes)
+        for row, each in zip(labels, examples, strict=True):
+            row[each.classes[each.labelled]] = 1
+        presence = self.presence.fit(
+            torch.stack([each.description.mean(dim=0) for each in examples]),
+            torch.cat([peak_response(each[:, :-1], mean_of_video) for each in responses]),
+            labels,
+            torch.tensor([each.fold for each in examples]),
+        )
+        peaks = torch.stack([self.separation.curves(x, mean_of_video).amax(0) for x in responses])
+        self.least_contrast.fill_(least_contrast(self._weighted(peaks, presence), labels))
+
+        self.cross_validated = torch.full((len(videos.labels), self.num_classes), torch.nan).numpy()
+        for each, probabilities in zip(examples, presence.numpy(), strict=True):
+            if each.labels_known:
+                self.cross_validated[each.index] = probabilities
