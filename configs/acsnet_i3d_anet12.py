@@ -5,7 +5,9 @@ _base_ = [
     '_base_/default_runtime.py',
 ]
 
-model = dict(num_classes=100, streams=['rgb', 'flow'], in_channels=1024)
+model = dict(
+    num_classes=100, streams=['rgb', 'flow'], in_channels=1024, ac_branch=dict(output_scale=0)
+)
 train_dataloader = dict(batch_size=16)
 auto_scale_lr = dict(base_batch_size=16)
 train_cfg = dict(max_iters=2400)

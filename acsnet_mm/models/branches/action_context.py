@@ -58,6 +58,8 @@ class ActionContextBranch(Branch):
         dropout: Applied to the pooled features.
         initial_scale: Shrinks the initial weights, so that the attentions start near 0.5 and the
             classifier near 0.
+        output_scale: The same for the weights of the latent modules' second layers. At 0 the
+            attentions move slowly at first, which suits a long schedule.
 
     Outputs:
         stream_action: (T, S) each stream's action attention (Eq. 11).
@@ -81,6 +83,7 @@ class ActionContextBranch(Branch):
         padding: str = 'zeros',
         dropout: float = 0.0,
         initial_scale: float = 0.01,
+        output_scale: float = 1.0,
     ) -> None:
         super().__init__(num_classes, in_channels, alpha)
         if kernel_size % 2 == 0 or padding not in ('zeros', 'replicate'):
@@ -92,8 +95,7 @@ class ActionContextBranch(Branch):
         self.dropout = nn.Dropout(dropout)
         # Random first weights would put noise into the sets of Eq. 20-22, which then feeds itself.
         for name, weight in self.named_parameters():
-            if not name.endswith('conv2.weight'):
-                weight.data *= initial_scale
+            weight.data *= output_scale if name.endswith('conv2.weight') else initial_scale
 
     def _attend(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
         streams = list(zip(self.latent, batch.streams, strict=True))

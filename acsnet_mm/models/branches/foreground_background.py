@@ -41,6 +41,8 @@ class ForegroundBackgroundBranch(Branch):
         super().__init__(num_classes, in_channels, alpha)
         self.attention = nn.ModuleList(nn.Linear(width, 1) for width in in_channels)
         self.classifier = nn.ModuleList(nn.Linear(width, num_classes + 1) for width in in_channels)
+        for weight in self.attention.parameters():
+            nn.init.zeros_(weight)  # so that it leaves the warm-up without a jump
         self.warmup = warmup
         self.dropout = nn.Dropout(dropout)
 
