@@ -49,7 +49,7 @@ def with_alpha(scores: SnippetScores, alpha: float) -> SnippetScores:
 
     def fuse(streams: np.ndarray) -> np.ndarray:
         others = streams[:, 1:] if streams.shape[1] > 1 else streams
-        return alpha * streams[:, 0] + (1 - alpha) * others.mean(axis=1)
+        return alpha * streams[:, 0] + (1 - alpha) * others.max(axis=1)
 
     fused = dict(
         foreground=fuse(scores.extra('stream_foreground')),

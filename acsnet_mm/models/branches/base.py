@@ -32,10 +32,14 @@ class Branch(BaseModule):
         self.alpha = alpha
 
     def fuse(self, streams: Tensor) -> Tensor:
-        """(T, S, ...) -> (T, ...): the first stream by ``alpha``, the rest alike (Eq. 4, 5, 13)."""
+        """(T, S, ...) -> (T, ...): the weighted mean of RGB and flow (Eq. 4, 5 and 13).
+
+        With more than two streams, the first stands for RGB, and the highest of the others for
+        flow, so that streams which see nothing do not outvote one that does.
+        """
         if len(self.in_channels) == 1:
             return streams[:, 0]
-        return self.alpha * streams[:, 0] + (1 - self.alpha) * streams[:, 1:].mean(dim=1)
+        return self.alpha * streams[:, 0] + (1 - self.alpha) * streams[:, 1:].amax(dim=1)
 
     def forward(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
         """The outputs that the losses and the later branches read.
