@@ -86,3 +86,6 @@ def store_in_fast_precision(network: torch.nn.Module, device: torch.device) -> N
         for module in network.modules():
             if isinstance(module, torch.nn.Linear):
                 module.to(dtype)
+            else:  # with no tensor left that points into the weights' file, its memory is freed
+                for parameter in module.parameters(recurse=False):
+                    parameter.data = parameter.data.clone()
