@@ -8,7 +8,7 @@ model = dict(
     streams=None,
     hidden_channels=64,
     filter_channels=32,
-    dropout=0.3,
+    losses=dict(sparsity=dict(loss_weight=0.01)),
 )
 train_dataloader = dict(
     dataset=dict(
@@ -18,5 +18,10 @@ train_dataloader = dict(
 )
 test_dataloader = dict(dataset=dict(time_grid=dict(_delete_=True)))
 train_cfg = dict(max_iters=600)
-optim_wrapper = dict(optimizer=dict(lr=1e-3))
-test_evaluator = dict(decoder=dict(class_threshold=0.02, class_power=1.0))
+optim_wrapper = dict(
+    optimizer=dict(lr=4e-4),
+    constructor='WidthAwareConstructor',  # raises the rate for narrower features
+    tuned_for=dict(channels=1024, lr=4e-4, max_lr=2e-3),
+)
+# A softmax over the classes gives each of a video's several labels a low probability.
+test_evaluator = dict(decoder=dict(class_threshold=0.02, class_power=0.3))

@@ -10,7 +10,7 @@ model = dict(
     attention_channels=32,
     stream_channels=64,
     dropout=0.2,
-    attention_dropout=0.2,
+    losses=dict(sparsity=dict(loss_weight=0.2)),
 )
 train_dataloader = dict(
     dataset=dict(
@@ -20,5 +20,10 @@ train_dataloader = dict(
 )
 test_dataloader = dict(dataset=dict(time_grid=dict(_delete_=True)))
 train_cfg = dict(max_iters=600)
-optim_wrapper = dict(optimizer=dict(lr=1e-3))
-test_evaluator = dict(decoder=dict(class_threshold=0.02, class_power=1.0))
+optim_wrapper = dict(
+    optimizer=dict(lr=2e-4),
+    constructor='WidthAwareConstructor',  # raises the rate for narrower features
+    tuned_for=dict(channels=1024, lr=2e-4, max_lr=1e-3),
+)
+# A softmax over the classes gives each of a video's several labels a low probability.
+test_evaluator = dict(decoder=dict(class_threshold=0.02, class_power=0.3))
