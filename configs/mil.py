@@ -14,4 +14,5 @@ optim_wrapper = dict(
     type='OptimWrapper', optimizer=dict(type='Adam', lr=1e-3, weight_decay=5e-4, fused=True)
 )
 auto_scale_lr = dict(enable=False, base_batch_size=16)
-test_evaluator = dict(decoder=dict(type='AdaptiveDecoder'))
+# This model estimates no time scale, so the decoder gets one length, in snippets, for all events.
+test_evaluator = dict(decoder=dict(type='AdaptiveDecoder', time_scale=32.0))
