@@ -18,7 +18,8 @@ def acsnet(*arguments):
 
 
 def train_and_predict(run, *options):
-    acsnet('train', 'acsnet_plus', '--data-root', 'data', '--work-dir', run, '--seed', 0, *options)
+    where = '--data-root', 'data', '--work-dir', run
+    acsnet('train', 'acsnet_plus', *where, '--seed', 0, '--no-validate', *options)
     acsnet('predict', run, 'data', '--out', f'{run}.json', '--report', 'out/report.html')
     return read_detections(f'{run}.json')[MISLABELLED]
 
