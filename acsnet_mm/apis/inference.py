@@ -1,9 +1,9 @@
 """Localizing with a trained model: no config, data set or launcher."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ import torch
 from .. import extraction
 from ..datasets import as_tensor
 from ..decoding import Decoder
-from ..decoding.questions import choose_questions
+from ..decoding.questions import LEAST_SHARE, choose_questions
 from ..devices import choose_device
 from ..engine.checkpoints import check_extractor
 from ..engine.restore import restore
@@ -28,11 +28,24 @@ from ..formats.text import located
 from ..models import WeakLocalizer
 from ..models.packing import batches_of
 from ..models.standardizer import VideoInput
-from ..structures import Localization, SnippetScores, TimeGrid, Video
+from ..structures import Localization, Proposals, SnippetScores, TimeGrid, Video
+from .pieces import needs_pieces, predict_in_pieces
 from .sources import Source, find_sources
 
 if TYPE_CHECKING:
     from ..extraction.extractor import Extractor
+
+
+def _read_rows(features: VideoFeatures, rows: slice) -> VideoInput:
+    """The files are mapped anew each time, so that the rows before do not stay in memory."""
+    arrays = {name: array[rows] for name, array in features.read().items()}
+    for name, array in arrays.items():
+        check_finite(array, f'stream {name!r}')
+    return {name: as_tensor(array) for name, array in arrays.items()}
+
+
+def _take_rows(streams: Sequence[torch.Tensor], rows: slice) -> VideoInput:
+    return [stream[rows] for stream in streams]
 
 
 @dataclass(frozen=True)
@@ -56,33 +69,45 @@ class Localizer:
 
     def localize(
         self,
-        streams: VideoInput,
+        streams: VideoInput | VideoFeatures,
         video: Video,
         grid: TimeGrid | None = None,
         ranked: bool = False,
         threshold: float | None = None,
     ) -> Localization:
         """Predict and decode one video, on its own time grid or else the training set's."""
-        return self.decode(self.snippet_scores(streams), video, grid, ranked, threshold)
+        if isinstance(streams, VideoFeatures):
+            length, read = streams.length, partial(_read_rows, streams)
+        else:
+            tensors = self.model.standardizer.streams_of(streams)
+            length, read = len(tensors[0]), partial(_take_rows, tensors)
+        if needs_pieces(self.model, self.decoder, length):
+            least = 0 if ranked else LEAST_SHARE * self.decoder.cutoff
+            least = least if threshold is None else min(least, threshold)
+            scores, found = predict_in_pieces(self.model, self.decoder, read, length, least)
+        else:
+            scores = self.snippet_scores(read(slice(None)))
+            found = self.decoder(scores)
+        return self.describe(scores, found, video, grid, ranked, threshold)
 
-    def decode(
+    def describe(
         self,
         scores: SnippetScores,
+        found: Proposals,
         video: Video,
         grid: TimeGrid | None = None,
         ranked: bool = False,
         threshold: float | None = None,
     ) -> Localization:
-        """The second half of :meth:`localize`."""
+        """The result for a video, given its scores and all of the decoder's detections."""
         grid = grid or self.grid
-        found = everything = self.decoder(scores)
+        questions = choose_questions(self.decoder, scores, found, video.labels)
         if not ranked:
             found = self.decoder.clean(found, threshold)
         elif threshold is not None:
             found = found.select(found.scores >= threshold)
         centres_and_end = np.append(np.arange(len(scores)) + 0.5, len(scores))
         times = grid.to_seconds(centres_and_end, video.duration, video.fps)
-        questions = choose_questions(self.decoder, scores, everything, video.labels)
         return Localization(
             name=video.name,
             duration=max(video.duration or times[-1], times[-2]),
@@ -92,7 +117,7 @@ class Localizer:
             class_scores=dict(zip(scores.classes, scores.video.tolist(), strict=True)),
             source=Path(video.source) if video.source else None,
             truth=video.events,
-            flags=('unfamiliar',) if np.any(scores.video_extras.get('unfamiliar', 0)) else (),
+            flags=('unfamiliar',) if scores.video_extras.get('unfamiliar', 0) > 0.5 else (),
             questions=questions.to_events(scores.classes, grid, video),
         )
 
@@ -135,7 +160,7 @@ class Localizer:
             raise InputError(f'{source.path}: no such file or folder')
         if source.is_features:
             check_extractor(source.extractor, self.extractor, source.path)
-            streams = VideoFeatures.open(source.files).read(check=True)
+            streams: Any = VideoFeatures.open(source.files)
             video = replace(video, duration=duration or video.duration, fps=fps or video.fps)
         else:
             if cache is None or self.extractor is None:
@@ -144,11 +169,11 @@ class Localizer:
                 found = extraction.extract_cached(
                     source.path, self.extractor, lambda: self.video_extractor, Path(cache)
                 )
-            streams, grid, damage = dict(rgb=found.rgb, flow=found.flow), found.grid, found.damage
+            streams = dict(rgb=as_tensor(found.rgb), flow=as_tensor(found.flow))
+            grid, damage = found.grid, found.damage
             video = replace(video, duration=found.duration)
         with located(source.path):
-            tensors = {name: as_tensor(stream) for name, stream in streams.items()}
-            result = self.localize(tensors, video, grid, ranked, threshold)
+            result = self.localize(streams, video, grid, ranked, threshold)
         if damage:
             logging.getLogger('acsnet_mm').warning(f'{damage}. The result covers the readable part')
             return replace(result, flags=(*result.flags, 'partial'))
@@ -185,11 +210,17 @@ def _localize_arrays(
     """Predict short videos together, which shares the fixed cost of a forward pass."""
     streams_of = model.model.standardizer.streams_of
     videos = [streams_of(_array_streams(each, f'array {i}')) for i, each in enumerate(sources)]
-    return [
-        model.decode(sample.snippet_scores, video, None, ranked, threshold)
-        for batch in batches_of([len(streams[0]) for streams in videos], snippets=2048)
-        for sample in model.model([videos[i] for i in batch], mode='predict')
-    ]
+    results = []
+    for batch in batches_of([len(streams[0]) for streams in videos], snippets=2048):
+        if len(batch) == 1:
+            results.append(model.localize(videos[batch[0]], video, None, ranked, threshold))
+            continue
+        for sample in model.model([videos[i] for i in batch], mode='predict'):
+            scores = sample.snippet_scores
+            results.append(
+                model.describe(scores, model.decoder(scores), video, None, ranked, threshold)
+            )
+    return results
 
 
 def inference_localizer(

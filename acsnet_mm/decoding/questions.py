@@ -8,6 +8,9 @@ import numpy as np
 from ..structures import Proposals, SnippetScores
 from .base import Decoder
 
+#: No event that scores below this share of the cut-off is asked about.
+LEAST_SHARE = 1 / 3
+
 
 def choose_questions(
     decoder: Decoder, scores: SnippetScores, ranked: Proposals, labels: Sequence[str] | None
@@ -20,6 +23,6 @@ def choose_questions(
     """
     if labels is not None:
         ranked = ranked.select(np.isin(scores.classes, labels)[ranked.labels])
-    found = decoder.clean(ranked, decoder.cutoff / 3)
+    found = decoder.clean(ranked, LEAST_SHARE * decoder.cutoff)
     doubt = np.minimum(found.scores / decoder.cutoff, decoder.cutoff / found.scores)
     return replace(found, scores=doubt).select(np.argsort(-doubt, kind='stable'))

@@ -145,6 +145,11 @@ class WeakLocalizer(BaseModel):
         """Whether nothing is left for :meth:`finish` to do."""
         return True
 
+    @property
+    def reach(self) -> int | None:
+        """How many snippets on each side bear on one's scores; None if the whole video does."""
+        return None
+
     def output_names(self, classes: Sequence[str]) -> dict[str, list[Hashable]]:
         """What each output of the classifying layers would stand for, given these classes.
 
