@@ -7,6 +7,7 @@ Only ACSNet+'s closed-form stage reads verdicts, so only that is run again.
 
 import argparse
 import csv
+import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -66,7 +67,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('root', type=Path, help='a data root whose training videos have times')
     parser.add_argument('--seeds', type=int, default=3)
-    parser.add_argument('--verdicts', type=int, nargs='+', default=[50, 100, 200, 400])
+    parser.add_argument('--verdicts', type=int, nargs='+', default=[100, 200, 400])
     args = parser.parse_args()
     truth = {k: v.known_events for k, v in read_ground_truth(args.root).videos.items()}
 
@@ -81,6 +82,7 @@ def main() -> None:
                 scores[0, order].append(before)
                 for count in args.verdicts:
                     scores[count, order].append(score_after(runner, questions[:count], truth))
+            print(f'seed {seed}:', {k: round(v[-1], 1) for k, v in scores.items()}, file=sys.stderr)
 
     def cell(values: list[float]) -> str:
         return f'{np.mean(values):.1f} ± {np.std(values, ddof=min(len(values) - 1, 1)):.1f}'

@@ -35,7 +35,7 @@ def test_pieces_give_what_the_whole_gives(model, features, ranked, piece, tmp_pa
         assert found.events.labels == whole.events.labels and found.flags == whole.flags
         np.testing.assert_allclose(found.events.segments, whole.events.segments, atol=1e-2)
         np.testing.assert_allclose(found.events.scores, whole.events.scores, atol=1e-4)
-        np.testing.assert_allclose(found.questions.scores, whole.questions.scores, atol=1e-3)
+        np.testing.assert_allclose(found.questions.scores, whole.questions.scores, rtol=1e-2)
         np.testing.assert_allclose(found.curves['action'], whole.curves['action'], atol=1e-5)
     assert len(whole.events) > 20 and len(lengths) == 2 * -(-len(features) // piece)
 

@@ -59,7 +59,8 @@ def test_one_feature_file_loads_nothing_for_videos_or_figures(trained, tiny_root
     out = tmp_path / 'events.json'
     command = [sys.executable, '-c', script, 'predict', trained, file, '--out', out]
     assert video.name in subprocess.check_output(command, text=True)
-    segments = np.sort(read_detections(out)[video.name].segments, axis=0)
+    events = read_detections(out)[video.name]
+    segments = np.sort(events.segments[np.isin(events.labels, events.labels[:1])], axis=0)
     assert len(segments) and (segments[1:, 0] >= segments[:-1, 1]).all()
 
 

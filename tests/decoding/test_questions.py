@@ -1,0 +1,24 @@
+import numpy as np
+
+from acsnet_mm.decoding import AdaptiveDecoder
+from acsnet_mm.decoding.questions import choose_questions
+from acsnet_mm.structures import Proposals, SnippetScores
+
+
+def test_the_best_event_of_the_class_with_most_at_stake_is_asked_about_first():
+    scores = SnippetScores(['a', 'b', 'c'], np.ones(3), np.zeros((99, 3)), np.zeros(99))
+    rows = np.array(
+        [  # start, end, class, score
+            [0, 12, 1, 0.9],
+            [0, 10, 0, 0.8],
+            [1, 9, 0, 0.7],  # a repeat
+            [20, 40, 0, 0.4],
+            [50, 99, 2, 0.3],
+            [60, 90, 1, 0.01],  # too faint
+        ]
+    )
+    ranked = Proposals(rows[:, :2], rows[:, 2].astype(int), rows[:, 3])
+    asked = choose_questions(AdaptiveDecoder(), scores, ranked, ['a', 'b'])
+    assert asked.segments.tolist() == [[0, 10], [0, 12], [20, 40]]
+    assert asked.scores.tolist() == [20, 12, 5]
+    assert choose_questions(AdaptiveDecoder(), scores, ranked, None).labels[0] == 2
