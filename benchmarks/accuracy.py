@@ -1,148 +1,161 @@
-"""Accuracy over seeds: the paper's model with its two tables, and ACSNet+ with its ablations.
+"""The accuracy of ACSNet+ over seeds, beside baselines, with parts off, and with times.
 
-`ucf` needs a prepared UCF-Crime data root at FOLDER/ucf. The simulated sets are made on first use.
+Each set is a data root FOLDER/NAME; docs/results.md describes them. One that is missing is
+skipped, except that the simulated ones are made on first use. A sibling NAME_long with the same
+training videos is scored too. Results are saved as they come, so a stopped run can go on.
 """
 
 import argparse
 import contextlib
+import json
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
-import torch.nn.functional as F
-from acsnet_mm.engine.self_training import fit_branches
-from mmaction.registry import METRICS
 
-from acsnet_mm import evaluation
-from acsnet_mm.apis import load_config, train_localizer
-from acsnet_mm.apis.experiments import analyze
-from acsnet_mm.cli.tables import format_table
-from acsnet_mm.structures import Events
+from acsnet_mm.apis import init_localizer, load_config, train_localizer
+from acsnet_mm.datasets import FeatureDataset
+from acsnet_mm.decoding import LevelDecoder
+from acsnet_mm.models.branches import AssignmentBranch
 
-from .common import add_folder_argument, simulated
+from .baselines import markdown
+from .common import TIMELINES, add_folder_argument, simulated
+from .scoring import no_localization, score, score_joined
 
-CONFIGS = dict(ucf='i3d_ucf_crime', thumos='i3d_thumos', anet='i3d_anet12')
-FIGURES = {
-    'average_mAP': 'mAP',
-    'frame_auc': 'pooled AUC',
-    'frame_auc_within': 'AUC within',
-    'event_precision': 'precision',
-    'event_recall': 'recall',
-    'event_f1': 'F1',
-    'false_alarms_per_hour': 'alarms/h',
-    'A1': 'A1',
-    'R_z': 'R_z',
+SETS = ('hapt', 'captaincook', 'ucf101', 'urfall', 'ucf', 'thumos', 'anet')
+IOU = defaultdict(lambda: '0.1:0.1:0.5', thumos='0.3:0.1:0.7', anet='0.5:0.05:0.95')
+#: The settings of the ``AssignmentBranch`` for each row.
+ABLATIONS: dict[str, dict[str, Any]] = {
+    'without assignment': dict(rounds=0),
+    'without context subtraction': dict(context=0, first_context=0),
+    'without the shared response': dict(shared=0),
+    'without presence': dict(presence_power=0),
+    "without ACSNet's evidence": dict(acsnet_weight=0),
+    'other random features and folds': dict(seed=1),
 }
-#: Each ablation's branches to drop, and its decoder.
-ABLATIONS = {
-    'without boundary fusion': ((), dict(fusion_iou=None)),
-    'one threshold': ((), dict(levels=1)),
-    'without the time scale': (('time_scale',), {}),
-    'without the video classifier': (('classifier',), {}),
-    'without the prototypes': (('prototypes',), {}),
-    'the adaptive decoder alone': (('classifier', 'prototypes', 'time_scale'), {}),
-    "the paper's decoder #4": (('classifier', 'prototypes', 'time_scale'), None),
-}
-Figures = Iterator[tuple[str, dict[str, Any]]]
+#: A row's name, the name of the data root that it was scored on, and its figures.
+Results = Iterator[tuple[str, str, dict[str, float]]]
 
 
-def ablations(runner: Any) -> Figures:
-    """Each part off in turn. They all follow gradient descent, so one training run serves all."""
-    model, evaluator = runner.model, runner.test_evaluator
-    whole = dict(model.branches)
-    for row, (dropped, decoder) in ABLATIONS.items():
-        model.branches = torch.nn.ModuleDict({k: v for k, v in whole.items() if k not in dropped})
-        if dropped == ('prototypes',):  # the time scale was fitted on their evidence
-            fit_branches(model, runner.train_dataloader.dataset)
-        decoder = None if decoder is None else dict(decoder, type='AdaptiveDecoder')
-        evaluator.metrics = [METRICS.build({**runner.cfg.test_evaluator, 'decoder': decoder})]
-        runner.test_loop.run()
-        yield row, evaluator.metrics[0].summary
+class Run:
+    """One seed on one data root. Each of its public methods measures the rows of one table."""
+
+    def __init__(self, root: Path, seed: int, work_dir: Path) -> None:
+        self.root, self.seed, self.work_dir, self.iou = root, seed, work_dir, IOU[root.name]
+        roots = [root, root.with_name(f'{root.name}_long')]
+        self.tests = {x.name: FeatureDataset(str(x), test_mode=True) for x in roots if x.exists()}
+
+    def _trained(self, config: str) -> Any:
+        folder = self.work_dir / config
+        if not (folder / 'last_checkpoint').exists():
+            options = {'randomness.seed': self.seed, 'log_level': 'ERROR'}
+            train_localizer(load_config(config, self.root, folder, options), validate=False)
+        return init_localizer(folder)
+
+    def _scores(self, row: str, model: Any, decoder: Any) -> Results:
+        for name, test in self.tests.items():
+            yield row, name, score(model, decoder, test, self.iou)
+
+    def _refitted(self, row: str, data: FeatureDataset, **settings: Any) -> Results:
+        """Only the closed-form fit reads these settings and any times, so the steps are reused."""
+        model = self._trained('acsnet_plus').model
+        shape = model.num_classes, list(model.widths.values()), model.alpha
+        branch = AssignmentBranch(*shape, **settings)
+        model.branches['assignment'] = branch.to(model.standardizer.mean.device)
+        model.finish(data)
+        yield from self._scores(row, model, LevelDecoder())
+
+    def recipe(self) -> Results:
+        start = time.process_time()
+        localizer = self._trained('acsnet_plus')
+        yield 'ACSNet+', self.root.name, {'training, CPU seconds': time.process_time() - start}
+        model, decoder, test = localizer.model, localizer.decoder, self.tests[self.root.name]
+        yield from self._scores('ACSNet+', model, decoder)
+        yield 'ACSNet+, videos joined', self.root.name, score_joined(model, decoder, test, self.iou)
+        if self.seed == 0:  # it draws no random numbers
+            train = FeatureDataset(str(self.root))
+            for name, test in self.tests.items():
+                yield 'no localization', name, no_localization(train, test, self.iou)
+
+    def baselines(self) -> Results:
+        for config in ('mil', 'acsnet'):
+            localizer = self._trained(config)
+            yield from self._scores(config, localizer.model, localizer.decoder)
+
+    def ablation(self) -> Results:
+        for row, settings in ABLATIONS.items():
+            yield from self._refitted(row, FeatureDataset(str(self.root)), **settings)
+
+    def supervision(self) -> Results:
+        """Clicks fall at random within each true instance. Nothing if training has no times."""
+        for row in ('a tenth timed', 'clicks', 'all times'):
+            rng = np.random.default_rng(self.seed)
+            content = json.loads((self.root / 'gt.json').read_text())
+            videos = content['database'].values()
+            timed = [x for x in videos if x['subset'] == 'train' and x.get('annotations')]
+            if not timed:
+                return
+            for place, video in zip(rng.permutation(len(timed)), timed, strict=True):
+                if row == 'clicks':
+                    for event in video['annotations']:
+                        event['segment'] = [rng.uniform(*event['segment'])] * 2
+                elif row == 'a tenth timed' and place >= len(timed) / 10:
+                    video['labels'] = sorted({event['label'] for event in video.pop('annotations')})
+            (file := self.work_dir.resolve() / 'times.json').write_text(json.dumps(content))
+            data = FeatureDataset(str(self.root), ann_file=str(file), use_times=True)
+            yield from self._refitted(row, data)
 
 
-def paper_tables(runner: Any) -> Figures:
-    variants, sets, _ = analyze(runner.cfg, runner.work_dir)
-    for row, scored in variants.items():
-        yield f'variant {row}', dict(average_mAP=scored.average_mAP)
-    for row, each in sets.items():
-        figures = dict(A1=each.accuracy, R_z=each.proportion)
-        yield f'set: {row}', dict(figures, average_mAP=each.localization.average_mAP)
+TABLES = dict(
+    recipe=Run.recipe, baselines=Run.baselines, ablation=Run.ablation, supervision=Run.supervision
+)
 
 
-def no_localization(runner: Any) -> Figures:
-    """Logistic regression on a video's mean feature; every class over the video's middle half."""
-    train, test = runner.train_dataloader.dataset, runner.test_dataloader.dataset
-    x, unseen = (
-        torch.stack([torch.cat(data.streams(i), dim=1).mean(dim=0) for i in range(len(data))])
-        for data in (train, test)
-    )
-    x, unseen = ((each - x.mean(dim=0)) / x.std(dim=0) for each in (x, unseen))
-    normal = len(train.classes)
-    y = torch.tensor([(train.labels(i) or [normal])[0] for i in range(len(train))])
-    classifier = torch.nn.Linear(x.shape[1], normal + 1)
-    optimizer = torch.optim.Adam(classifier.parameters(), 1e-3, weight_decay=0.1)
-    for _ in range(300):
-        optimizer.zero_grad()
-        F.cross_entropy(classifier(x), y).backward()
-        optimizer.step()
+def print_tables(results: list) -> None:
+    """One table for each figure. A cell has the mean, the deviation, and the number of seeds."""
+    values: dict = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+    for row, name, figures in results:
+        for figure, value in figures.items():
+            values[figure][row][name].append(value)
 
-    found, flat, humps = {}, [], []
-    hump = np.hanning(test.lengths[0])
-    for video, p in zip(test.videos, classifier(unseen).softmax(1).detach().numpy(), strict=True):
-        middle = np.tile([0.25 * video.duration, 0.75 * video.duration], (normal, 1))
-        found[video.name] = Events(middle, train.classes, p[:normal].astype(float))
-        edges = np.linspace(0, video.duration, len(hump) + 1)
-        flat.append(evaluation.count_frames(video, edges, np.full(len(hump), 1 - p[normal])))
-        humps.append(evaluation.count_frames(video, edges, hump))
-    scored = evaluation.evaluate(test.videos, found, runner.cfg.test_evaluator.iou)
-    pooled, within = evaluation.frame_auc(flat).pooled, evaluation.frame_auc(humps).within
-    figures = dict(average_mAP=scored.average_mAP, frame_auc=pooled, frame_auc_within=within)
-    yield 'no localization', figures
+    def cell(seeds: list[float]) -> str:
+        deviation = f' ± {np.std(seeds, ddof=1):.1f}' if len(seeds) > 1 else ''
+        return f'{np.mean(seeds):.1f}{deviation} ({len(seeds)})' if seeds else ''
 
-
-def run_seed(args: argparse.Namespace, seed: int) -> Figures:
-    root = args.folder / 'ucf' if args.data == 'ucf' else simulated(args.folder, args.data)
-    options = {'model.in_channels': None, 'randomness.seed': seed, 'log_level': 'ERROR'}
-    name = f'{args.model}_{CONFIGS[args.data]}'
-    runner = train_localizer(load_config(name, root, args.folder / f'{name}_{seed}', options))
-    yield name, runner.test_evaluator.metrics[0].summary
-    if args.model == 'acsnet_plus':
-        yield from ablations(runner)
-    else:
-        yield from no_localization(runner) if args.data == 'ucf' else paper_tables(runner)
+    names = list(dict.fromkeys(name for _, name, _ in results))
+    print('Last checkpoint, activitynet protocol. The features of thumos and anet are simulated.')
+    for figure, rows in values.items():
+        cells = {row: {name: cell(each[name]) for name in names} for row, each in rows.items()}
+        print(f'\n{markdown(figure, cells)}')
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument('model', choices=['acsnet', 'acsnet_plus'])
-    parser.add_argument('data', choices=CONFIGS)
+    parser.add_argument('--tables', nargs='+', choices=TABLES, default=list(TABLES))
+    parser.add_argument('--data', nargs='+', default=SETS, metavar='NAME')
     parser.add_argument('--seeds', type=int, default=5)
     add_folder_argument(parser)
     args = parser.parse_args()
 
-    runs = defaultdict(list)
-    with contextlib.redirect_stdout(sys.stderr):
+    roots = [simulated(args.folder, x) if x in TIMELINES else args.folder / x for x in args.data]
+    if missing := [str(root) for root in roots if not root.exists()]:
+        print(f'Skipped, because they are missing: {", ".join(missing)}')
+    results = []
+    for table in args.tables:
         for seed in range(args.seeds):
-            for row, figures in run_seed(args, seed):
-                runs[row].append(figures)
-                print(f'seed {seed}, {row}: {100 * figures["average_mAP"]:.1f} mAP', flush=True)
-
-    def cell(row: str, key: str) -> str | None:
-        if runs[row][0].get(key) is None:
-            return None
-        values = np.array([run[key] for run in runs[row]]) * (1 if 'hour' in key else 100)
-        return f'{values.mean():.1f} ± {values.std(ddof=min(args.seeds - 1, 1)):.1f}'
-
-    keys = [key for key in FIGURES if any(cell(row, key) for row in runs)]
-    kind = 'real' if args.data == 'ucf' else 'simulated'
-    print(
-        f'{args.data} ({kind} features), last checkpoint, activitynet protocol, {args.seeds} seeds'
-    )
-    rows = [[row, *(cell(row, key) for key in keys)] for row in runs]
-    print(format_table(['%', *(FIGURES[key] for key in keys)], rows))
+            for root in filter(Path.exists, roots):
+                work_dir = args.folder / 'accuracy' / f'{root.name}_{seed}'
+                if not (saved := work_dir / f'{table}.json').exists():
+                    work_dir.mkdir(parents=True, exist_ok=True)
+                    with contextlib.redirect_stdout(sys.stderr):
+                        saved.write_text(json.dumps(list(TABLES[table](Run(root, seed, work_dir)))))
+                results += json.loads(saved.read_text())
+                print(f'{saved}: {saved.read_text()}', file=sys.stderr, flush=True)
+    print_tables(results)
 
 
 if __name__ == '__main__':

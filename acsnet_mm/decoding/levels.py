@@ -20,14 +20,13 @@ BLOCK = 2**18
 class LevelDecoder(Decoder):
     """Cuts each class's curve at fixed levels, scores the pieces, and merges the duplicates.
 
-    It reads the class curves and two constants of the model, ``time_scale`` and
-    ``least_contrast``, but nothing that depends on the whole video.
-    Scores lie in [0, 1]. ``smoothing`` and ``min_length`` are shares of the time scale.
+    It reads the class curves and the model's constants ``time_scale``, ``min_length`` and
+    ``least_contrast``, but nothing that depends on the whole video. Scores lie in [0, 1].
 
     Args:
         levels: How many, evenly spread.
-        smoothing: The sigma of the Gaussian under which the curves are cut.
-        min_length: Pieces shorter than about this lose score.
+        smoothing: The sigma of the Gaussian under which the curves are cut, as a share of the
+            time scale.
         inflation: The margins of Eq. 28, as a share of the piece's length.
         fusion_iou: Boundaries are averaged among pieces with at least this IoU; None for not.
         nms_sigma: Of the Gaussian soft-NMS.
@@ -38,7 +37,6 @@ class LevelDecoder(Decoder):
         self,
         levels: int = 16,
         smoothing: float = 0.05,
-        min_length: float = 0.4,
         inflation: float = 0.25,
         fusion_iou: float | None = 0.7,
         nms_sigma: float = 0.25,
@@ -50,7 +48,6 @@ class LevelDecoder(Decoder):
         steps = (np.arange(levels) + 0.5) / levels
         self.levels = HIGHEST * steps
         self.smoothing = smoothing
-        self.min_length = min_length
         self.inflation = inflation
         self.fusion_iou = fusion_iou
         self.nms_sigma = nms_sigma
@@ -67,7 +64,7 @@ class LevelDecoder(Decoder):
         lengths = segments[:, 1] - segments[:, 0]
         margins = np.maximum(self.inflation * lengths, 1)
         score = outer_inner_contrast(curves.T, row, segments, margins=margins)
-        score *= -np.expm1(-lengths / (self.min_length * scale))
+        score *= -np.expm1(-lengths / scores.video_extras.get('min_length', scale / 4))
         kept = score > MIN_SCORE
         row, segments, score = row[kept], segments[kept], score[kept]
         if self.fusion_iou is not None:

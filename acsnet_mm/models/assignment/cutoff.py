@@ -5,7 +5,7 @@ from torch import Tensor
 
 #: An event's contrast, as a share of its peak, for one that is just worth listing. It is well
 #: below 1 because a video's best event stands for the video, and its others are weaker.
-CONTRAST_PER_PEAK = 0.55
+CONTRAST_PER_PEAK = 0.62
 
 
 def least_contrast(peaks: Tensor, labels: Tensor) -> float:

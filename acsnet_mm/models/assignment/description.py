@@ -1,7 +1,6 @@
 """A fixed description of each snippet, on which a linear model can find actions."""
 
 import math
-from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
@@ -21,6 +20,8 @@ FREQUENCY = 0.4
 CONSTANT = 3.0
 #: A jump is a cut if only this share of the jumps within training videos are as large.
 CUT_SHARE = 0.001
+#: It must still show this many rows before and after, or a brief action would be a scene.
+CUT_LASTS = 12
 
 
 class SnippetDescriber(nn.Module):
@@ -34,10 +35,11 @@ class SnippetDescriber(nn.Module):
 
     Attributes:
         width: D, the number of columns of a description.
+        temporal: The columns that depend on a snippet's neighbours.
         reach: How many rows on each side bear on a row's description.
     """
 
-    reach = max(2 * radius + step for radius, step, _ in SCALES) + 2
+    reach = max(2 * radius + step for radius, step, _ in SCALES) + CUT_LASTS + 2
     components: Tensor
     jump_whitening: Tensor
     cut_threshold: Tensor
@@ -49,18 +51,19 @@ class SnippetDescriber(nn.Module):
         count = min(channels, COMPONENTS)
         linear = count + sum(min(count, n) + min(count, CHANGING_COMPONENTS) for *_, n in SCALES)
         self.width = linear + RANDOM_FEATURES + 1
+        self.temporal = slice(count, -1)
         self.register_buffer('components', torch.zeros(channels, count))
         self.register_buffer('jump_whitening', torch.zeros(count, count))
         self.register_buffer('cut_threshold', torch.tensor(0.0))
         self.register_buffer('frequencies', torch.zeros(linear, RANDOM_FEATURES))
         self.register_buffer('phases', torch.zeros(RANDOM_FEATURES))
 
-    def fit(self, snippets: Tensor, jumps: Sequence[Tensor]) -> None:
+    def fit(self, snippets: Tensor, jumps: Tensor) -> None:
         """Adapt to a sample of the training set. This draws random numbers.
 
         Args:
-            snippets: (R, C) standardised features.
-            jumps: For each video, (J, C) differences between consecutive rows.
+            snippets: (R, C) standardised features, video after video.
+            jumps: (J, C) differences between consecutive rows of one video.
         """
         count = min(self.components.shape[1], len(snippets))
         _, singular, directions = torch.svd_lowrank(snippets, min(count + 32, *snippets.shape))
@@ -69,20 +72,27 @@ class SnippetDescriber(nn.Module):
         # Half-way to whitening: weak components count, but less than strong ones.
         scale = (deviation * deviation.sum()).rsqrt()
         self.components.zero_()[:, :count] = directions[:, :count] * scale
-        self._fit_cuts([each @ self.components for each in jumps])
+        joins = (snippets - snippets.roll(len(snippets) // 2, dims=0))[::8]
+        self._fit_cuts(jumps @ self.components, joins @ self.components)
         self.frequencies.copy_(FREQUENCY * torch.randn(self.frequencies.shape))
         self.phases.copy_(2 * math.pi * torch.rand(self.phases.shape))
 
-    def _fit_cuts(self, jumps: Sequence[Tensor]) -> None:
-        """A cut is a jump of a kind that is rare within a video, by its Mahalanobis distance."""
-        rows = torch.cat(list(jumps))
+    def _fit_cuts(self, jumps: Tensor, joins: Tensor) -> None:
+        """A cut is a jump of a kind that is rare within a video, by its Mahalanobis distance.
+
+        Args:
+            joins: Jumps from one video to another. Where they are far larger, the threshold lies
+                half-way to them, so that the start of a strong action is no cut.
+        """
         self.jump_whitening.zero_()
-        count = min(rows.shape[1], len(rows) // 20)  # a larger covariance would be mostly noise
+        count = min(jumps.shape[1], len(jumps) // 20)  # a larger covariance would be mostly noise
         if count:
-            covariance = rows[:, :count].T @ rows[:, :count] / len(rows)
+            covariance = jumps[:, :count].T @ jumps[:, :count] / len(jumps)
             covariance.diagonal().add_(0.01 * covariance.diagonal().mean() + 1e-12)
             self.jump_whitening[:count, :count] = torch.linalg.cholesky(covariance).inverse().T
-            self.cut_threshold.copy_(self._jump_size(rows).quantile(1 - CUT_SHARE))
+            rare = self._jump_size(jumps).quantile(1 - CUT_SHARE)
+            usual_join = self._jump_size(joins).median()
+            self.cut_threshold.copy_((rare * torch.maximum(rare, usual_join)).sqrt())
 
     def _jump_size(self, jumps: Tensor) -> Tensor:
         return (jumps @ self.jump_whitening).square().sum(dim=1)
@@ -90,8 +100,10 @@ class SnippetDescriber(nn.Module):
     def forward(self, features: Tensor, packing: Packing) -> tuple[Tensor, Scenes]:
         """(T, C) standardised features -> their (T, D) description, and the scenes."""
         components = features @ self.components
-        jumps = self._jump_size(components - previous_rows(components))
-        scenes = Scenes(packing, jumps > self.cut_threshold)
+        videos = Scenes(packing, torch.zeros_like(packing.video, dtype=torch.bool))
+        sudden = self._jump_size(components - previous_rows(components))
+        lasting = self._jump_size(videos.change(components, CUT_LASTS))
+        scenes = Scenes(packing, torch.minimum(sudden, lasting) > self.cut_threshold)
         parts = [components]
         for radius, step, count in SCALES:
             smoothed = scenes.smooth(components[:, :count], radius)

@@ -9,6 +9,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from .bursts import find_burst
+
 FOLDS = 4
 #: These bound the fit's time and memory. Beyond the first two, videos are left out. Beyond the
 #: last, only every second or third snippet of each video is kept, and so on.
@@ -29,6 +31,7 @@ class Example:
         known: (R, K) 1 where a class is known to be under way, -1 where it is known not to be.
         judged: (R,) bool, the snippets of which anything is known.
         near_click: (R, K) 1 at a click, falling to 0 far from it; NaN for a class without one.
+        outliers, burst: What :func:`find_burst` returns.
         acsnet: (R, K) the evidence of ACSNet's two branches.
         labels_known: False for a video of which only some reviewed events are known.
     """
@@ -41,8 +44,18 @@ class Example:
     known: Tensor
     judged: Tensor
     near_click: Tensor
+    outliers: Tensor
+    burst: Tensor
     acsnet: Tensor
     labels_known: bool
+
+
+def label_matrix(examples: Sequence[Example], num_classes: int) -> Tensor:
+    """(V, N) 1 for each class that a video is known to contain."""
+    labels = torch.zeros(len(examples), num_classes)
+    for row, each in zip(labels, examples, strict=True):
+        row[each.classes[each.labelled]] = 1
+    return labels
 
 
 def choose_videos(
@@ -114,6 +127,7 @@ def make_example(
         kept &= judged
     known = known[:, classes]
     near_click = nearness_to_clicks(known) if known.any() else torch.full_like(known, math.nan)
+    outliers, burst = find_burst(description)
     return Example(
         index=index,
         fold=fold,
@@ -123,6 +137,8 @@ def make_example(
         known=known[kept].to(torch.int8),
         judged=judged[kept],
         near_click=near_click[kept],
+        outliers=outliers[kept],
+        burst=burst,
         acsnet=acsnet[:, classes][kept],
         labels_known=labels_known,
     )

@@ -7,7 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from .examples import FOLDS, Example
+from .bursts import bursty_classes
+from .examples import FOLDS, Example, label_matrix
 
 #: The ridge penalty, over the square root of the number of snippets.
 PENALTY = 0.3
@@ -15,7 +16,7 @@ PENALTY = 0.3
 THRESHOLD = 0.43
 #: How gradually it does so.
 TEMPERATURE = 0.1
-#: Each class's typical response is blended with this many videos of the mean over all classes.
+#: In the rounds, a class's typical response is blended with this many videos of the mean of all.
 PRIOR_VIDEOS = 10
 #: At a click the threshold falls by the first, and far from all clicks it rises by the second.
 AT_CLICK, FAR_FROM_CLICK = 0.2, 0.4
@@ -73,9 +74,15 @@ class SnippetRegression:
         judged = sum(int(each.judged.sum()) for each in examples)
         extra = min(TIMED_WEIGHT * snippets / max(judged, 1), MAX_TIMED_WEIGHT)
         self.weights = {each.index: 1 + extra * each.judged[:, None] for each in examples}
-        self.penalty = PENALTY * snippets**0.5 * (1 + extra * judged / snippets)
+        penalty = PENALTY * snippets**0.5 * (1 + extra * judged / snippets)
+        self.penalties = torch.full([self.width], penalty)
         self.grams = [self._gram([x for x in examples if x.fold == k]) for k in range(FOLDS)]
         self._factors: dict[frozenset[int], Tensor] = {}
+
+    def penalise(self, columns: slice, factor: float) -> None:
+        """Make later fits rely less on some columns of the description."""
+        self.penalties[columns] *= factor
+        self._factors.clear()
 
     def _centred(self, values: Tensor) -> Tensor:
         return values.sub(values.mean(dim=0), alpha=self.centring)
@@ -100,7 +107,7 @@ class SnippetRegression:
         """(N + 1, D) filters for each class and for any action, fitted on the given folds."""
         key = frozenset(folds)
         if key not in self._factors:
-            gram = sum((self.grams[fold] for fold in key), self.penalty * torch.eye(self.width))
+            gram = sum((self.grams[fold] for fold in key), self.penalties.diag())
             self._factors[key] = torch.linalg.cholesky(gram)
         filters = torch.cholesky_solve(moments[sorted(key)].sum(dim=0).T, self._factors[key]).T
         return torch.cat([filters, filters.sum(dim=0, keepdim=True)])
@@ -110,9 +117,15 @@ def _obey_times(assignment: Tensor, example: Example) -> Tensor:
     return assignment.where(example.known == 0, example.known > 0)
 
 
-def first_assignment(example: Example) -> Tensor:
-    """(R, K) each label covers its whole video, or the surroundings of its clicks."""
-    return _obey_times(example.near_click.square().nan_to_num(1) * example.labelled, example)
+def first_assignment(example: Example, bursty: Tensor) -> Tensor:
+    """(R, K) each label covers its whole video, or the surroundings of its clicks.
+
+    Args:
+        bursty: (N,) bool, the classes that start at their video's outliers instead.
+    """
+    cover = example.outliers[:, None].where(bursty[example.classes], 1)
+    cover = cover.where(example.near_click.isnan(), example.near_click.square())
+    return _obey_times(cover * example.labelled, example)
 
 
 def assign(curves: Tensor, example: Example) -> Tensor:
@@ -133,20 +146,25 @@ def assign(curves: Tensor, example: Example) -> Tensor:
 
 
 def _typical_responses(
-    examples: Sequence[Example], responses: Sequence[Tensor], assignments: Sequence[Tensor], n: int
+    responses: Sequence[Tensor], assignments: Sequence[Tensor], columns: Sequence[Tensor], n: int
 ) -> Tensor:
     """(N + 1,) the mean response to the snippets of each class, and of any action."""
     parts = []
     for response, assignment in zip(responses, assignments, strict=True):
         weights = torch.cat([assignment, assignment.sum(dim=1, keepdim=True)], dim=1)
         parts.append(torch.stack([response * weights, weights]).sum(dim=1))
-    columns = torch.cat([F.pad(each.classes, (0, 1), value=n) for each in examples])
-    total, mass = torch.zeros(2, n + 1).index_add_(1, columns, torch.cat(parts, dim=1))
-    typical = total / mass.clamp(min=1e-6)
-    videos = torch.cat([each.classes[each.labelled] for each in examples]).bincount(minlength=n)
-    mean = max(float(typical[:n] @ videos.float() / videos.sum().clamp(min=1)), 0.02)
-    typical[:n] = (typical[:n] * videos + mean * PRIOR_VIDEOS) / (videos + PRIOR_VIDEOS)
-    return typical.clamp(min=mean / 5)
+    total, mass = torch.zeros(2, n + 1).index_add_(1, torch.cat(list(columns)), torch.cat(parts, 1))
+    return total / mass.clamp(min=1e-6)
+
+
+def _mean_over_classes(typical: Tensor, videos: Tensor) -> float:
+    return max(float(typical[:-1] @ videos / videos.sum().clamp(min=1)), 0.02)
+
+
+def _blend(typical: Tensor, prior: Tensor | float, videos: Tensor, prior_videos: float) -> Tensor:
+    """Each class's typical response, nearer to the prior the fewer videos it was measured on."""
+    blended = (typical[:-1] * videos + prior * prior_videos) / (videos + prior_videos)
+    return torch.cat([blended, typical[-1:]])
 
 
 @dataclass(frozen=True)
@@ -155,12 +173,14 @@ class Solution:
 
     Attributes:
         filters: (N + 1, D) whose response to a typical action of a new video is 1.
+        strength: From 0 to 1, how much of an assignment carries over to a new video.
         examples: Those that have any class.
         assignments: (R, K) for each of them, which the filters were fitted to.
         curves: (R, K) for each of them, from filters that were not fitted to its fold.
     """
 
     filters: Tensor
+    strength: float
     examples: Sequence[Example]
     assignments: Sequence[Tensor]
     curves: Sequence[Tensor]
@@ -179,11 +199,17 @@ def solve(
     confirm the assignment that they were fitted to.
     """
     count = regression.num_classes
-    examples = [each for each in examples if each.fold in folds and len(each.classes)]
+    used = [each for each in examples if each.fold in folds]
+    examples = [each for each in used if len(each.classes)]
     if not examples:
-        return Solution(torch.zeros(count + 1, regression.width), [], [], [])
+        return Solution(torch.zeros(count + 1, regression.width), 1.0, [], [], [])
     columns = [F.pad(each.classes, (0, 1), value=count) for each in examples]
-    assignments = [first_assignment(each) for each in examples]
+    labels = label_matrix(used, count)
+    videos = labels.sum(dim=0)
+    bursty = bursty_classes(torch.stack([each.burst for each in used]), labels)
+    assignments = [first_assignment(each, bursty) for each in examples]
+    # Of a class with a single video, the other folds teach nothing.
+    lonely = [place for place, each in enumerate(examples) if (videos[each.classes] == 1).all()]
     early = replace(separation, context=separation.first_context)
     for done in range(rounds + 1):
         moments = regression.moments(examples, assignments)
@@ -192,7 +218,9 @@ def solve(
             each.description @ filters[each.fold].index_select(0, own).T
             for each, own in zip(examples, columns, strict=True)
         ]
-        typical = _typical_responses(examples, responses, assignments, count)
+        measured = _typical_responses(responses, assignments, columns, count)
+        strength = _mean_over_classes(measured, videos)
+        typical = _blend(measured, strength, videos, PRIOR_VIDEOS).clamp(min=strength / 5)
         current = early if done < rounds // 2 else separation
         # Of a video without labels only the reviewed snippets are here, not their surroundings.
         curves = [
@@ -203,5 +231,15 @@ def solve(
         ]
         if done < rounds:
             assignments = [assign(*pair) for pair in zip(curves, examples, strict=True)]
-    final = regression.solve(moments, folds) / typical[:, None]
-    return Solution(final, examples, assignments, curves)
+            for place in lonely:
+                focused = assignments[place] * examples[place].outliers[:, None]
+                assignments[place] = _obey_times(focused, examples[place])
+
+    # A rare class responds weakly, and cannot be measured on held-out videos. Expect it to lose
+    # as much of its response to its own videos as the others do.
+    final = regression.solve(moments, folds)
+    seen = [each.description @ final[own].T for each, own in zip(examples, columns, strict=True)]
+    fitted = _typical_responses(seen, assignments, columns, count)
+    expected = fitted[:-1] * strength / _mean_over_classes(fitted, videos)
+    typical = _blend(measured, expected, (videos - 1).clamp(min=0), 1).clamp(min=strength / 10)
+    return Solution(final / typical[:, None], strength, examples, assignments, curves)

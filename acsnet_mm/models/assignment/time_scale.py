@@ -10,7 +10,7 @@ from ...temporal.smoothing import smooth
 #: The smoothings, in snippets, under which lengths are measured.
 SIGMAS = 0.5 * 2.4 ** np.arange(5)
 #: The smoothing that is right for an action, as a share of its length.
-SMOOTHING = 0.08
+SMOOTHING = 0.12
 MAX_CURVES = 1000
 
 

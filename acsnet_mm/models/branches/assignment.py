@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from statistics import fmean
 
 import torch
 from mmaction.registry import MODELS
@@ -11,7 +12,14 @@ from torch import Tensor
 from ...progress import progress
 from ..assignment.cutoff import least_contrast
 from ..assignment.description import SnippetDescriber
-from ..assignment.examples import FOLDS, Example, choose_videos, make_example, stride_for
+from ..assignment.examples import (
+    FOLDS,
+    Example,
+    choose_videos,
+    label_matrix,
+    make_example,
+    stride_for,
+)
 from ..assignment.familiarity import Familiarity
 from ..assignment.presence import PresenceClassifier, peak_response
 from ..assignment.solver import Separation, SnippetRegression, Solution, mean_of_video, solve
@@ -23,6 +31,10 @@ from .fitted import FittedBranch, TrainingSet
 SAMPLED_SNIPPETS = 16_000
 #: A snippet's surroundings are as long as most training videos, but no longer than this.
 MAX_SURROUNDINGS = 512
+#: Where ACSNet agrees fully, the penalty on a snippet's neighbours is this many times as high.
+MAX_TEMPORAL_PENALTY = 10_000.0
+#: A piece of this share of the time scale, over the solution's strength, may well be noise.
+NOISE = 0.07
 
 
 @MODELS.register_module()
@@ -46,15 +58,17 @@ class AssignmentBranch(FittedBranch):
         actionness: (T,) how much speaks for any action (predict).
         video: (B, N) each class's highest probability anywhere in the video (predict).
         time_scale: (B, N) an action's typical length in snippets (predict).
+        min_length: (B,) in snippets; a shorter piece may well be noise (predict).
         least_contrast: (B,) from which an event belongs in the clean list (predict).
         unfamiliar: (B,) 1 if most of the video is unlike the training set (predict).
     """
 
     learns_from_times = True
-    video_extras = ('time_scale', 'least_contrast', 'unfamiliar')
+    video_extras = ('time_scale', 'min_length', 'least_contrast', 'unfamiliar')
     filters: Tensor
     surroundings: Tensor
     time_scale: Tensor
+    min_length: Tensor
     acsnet_share: Tensor
     acsnet_gain: Tensor
     least_contrast: Tensor
@@ -65,8 +79,8 @@ class AssignmentBranch(FittedBranch):
         in_channels: Sequence[int],
         alpha: float,
         rounds: int = 12,
-        presence_power: float = 0.3,
-        acsnet_weight: float = 0.7,
+        presence_power: float = 0.35,
+        acsnet_weight: float = 0.9,
         seed: int = 0,
         **separation: float,
     ) -> None:
@@ -82,6 +96,7 @@ class AssignmentBranch(FittedBranch):
         self.register_buffer('filters', torch.zeros(num_classes + 1, self.describer.width))
         self.register_buffer('surroundings', torch.tensor(1))
         self.register_buffer('time_scale', torch.ones(num_classes))
+        self.register_buffer('min_length', torch.tensor(1.0))
         self.register_buffer('acsnet_share', torch.tensor(0.0))
         self.register_buffer('acsnet_gain', torch.tensor(0.0))
         self.register_buffer('least_contrast', torch.tensor(1.0))
@@ -107,6 +122,7 @@ class AssignmentBranch(FittedBranch):
             actionness=evidence.amax(dim=1).tanh(),
             video=packing.max(presence * trust),
             time_scale=self.time_scale.expand(len(packing.lengths), -1),
+            min_length=self.min_length.expand(len(packing.lengths)),
             least_contrast=self.least_contrast.expand(len(packing.lengths)),
             unfamiliar=packing.mean((distance[:, 0] > 1).float()).round(),
         )
@@ -125,19 +141,15 @@ class AssignmentBranch(FittedBranch):
         usual_length = torch.tensor(lengths).float().quantile(0.75)
         self.surroundings.copy_(usual_length.clamp(max=MAX_SURROUNDINGS))
 
-        regression = SnippetRegression(examples, self.num_classes, self.separation.between_videos)
-        # The first fit is the model. Each of the others leaves out one fold, and then judges it.
-        plans = [(set(range(FOLDS)), self.rounds)]
-        plans += [(set(range(FOLDS)) - {fold}, self.rounds // 2) for fold in range(FOLDS)]
-        solution, *judges = (
-            solve(regression, examples, used, self.separation, rounds)
-            for used, rounds in progress(plans, 'Assigning', leave=False)
-        )
+        solution, *judges = self._solve(examples)
         self.filters.copy_(solution.filters)
         pairs = zip(solution.examples, solution.curves, strict=True)
-        curves = [curve for each, all_ in pairs for curve in all_.T[each.labelled].numpy()]
+        curves = [curve for each, own in pairs for curve in own.T[each.labelled].numpy()]
         self.time_scale.fill_(stride * typical_length(curves))
-        self._weigh_acsnet(solution)
+        self.min_length.copy_(self.time_scale[0] * min(NOISE / solution.strength, 0.8))
+        agreement, gain = compare_with_acsnet(solution)
+        self.acsnet_share.fill_(self.acsnet_weight * agreement**3)
+        self.acsnet_gain.fill_(gain)
         self._calibrate(examples, [each.filters for each in judges], videos)
 
         share = torch.cat([each.sum(dim=1) for each in solution.assignments]).mean()
@@ -158,7 +170,7 @@ class AssignmentBranch(FittedBranch):
                 rows = ((torch.arange(count) + 0.5) * len(features) / count).long()
                 snippets.append(features[rows])
                 jumps.append(features[rows[rows > 0]] - features[rows[rows > 0] - 1])
-        self.describer.fit(torch.cat(snippets), jumps)
+        self.describer.fit(torch.cat(snippets), torch.cat(jumps))
         self.familiarity.fit(snippets)
 
     def _read_examples(
@@ -176,22 +188,28 @@ class AssignmentBranch(FittedBranch):
                 )
         return [each for each in examples if len(each.description)]
 
-    def _weigh_acsnet(self, solution: Solution) -> None:
-        """Trust ACSNet's own evidence as far as it finds the same snippets as the assignment."""
-        assigned = torch.cat([each.flatten() for each in solution.assignments])
-        evidence = torch.cat([each.acsnet.flatten() for each in solution.examples]).clamp(min=0)
-        agreement = torch.corrcoef(torch.stack([assigned, evidence]))[0, 1].nan_to_num(0)
-        self.acsnet_share.copy_(self.acsnet_weight * agreement.clamp(min=0).square())
-        self.acsnet_gain.copy_(assigned.sum() / (evidence @ assigned).clamp(min=1e-6))
+    def _solve(self, examples: list[Example]) -> list[Solution]:
+        """The solution on all folds, and then for each fold a shorter one that leaves it out."""
+        regression = SnippetRegression(examples, self.num_classes, self.separation.between_videos)
+        run = partial(solve, regression, examples, separation=self.separation)
+        folds = set(range(FOLDS))
+        judges = [
+            run(folds - {fold}, rounds=self.rounds // 2)
+            for fold in progress(range(FOLDS), 'Cross-validating', leave=False)
+        ]
+        if self.acsnet_weight:
+            # ACSNet sees five snippets at a time. If that is enough to find the same actions,
+            # looking further only blurs their boundaries.
+            agreement = fmean(compare_with_acsnet(each)[0] for each in judges)
+            regression.penalise(self.describer.temporal, MAX_TEMPORAL_PENALTY ** (agreement**6))
+        return [run(folds, rounds=self.rounds), *judges]
 
     def _calibrate(
         self, examples: list[Example], filters: list[Tensor], videos: TrainingSet
     ) -> None:
         """Fit the presence and the cut-off on each video's responses to its fold's ``filters``."""
         responses = [each.description @ filters[each.fold].T for each in examples]
-        labels = torch.zeros(len(examples), self.num_classes)
-        for row, each in zip(labels, examples, strict=True):
-            row[each.classes[each.labelled]] = 1
+        labels = label_matrix(examples, self.num_classes)
         presence = self.presence.fit(
             torch.stack([each.description.mean(dim=0) for each in examples]),
             torch.cat([peak_response(each[:, :-1], mean_of_video) for each in responses]),
@@ -205,3 +223,18 @@ class AssignmentBranch(FittedBranch):
         for each, probabilities in zip(examples, presence.numpy(), strict=True):
             if each.labels_known:
                 self.cross_validated[each.index] = probabilities
+
+
+def compare_with_acsnet(solution: Solution) -> tuple[float, float]:
+    """How well ACSNet's own evidence fits an assignment.
+
+    Returns:
+        Their correlation, or 0 if it is negative; and the factor that gives the evidence a mean
+        of 1 on the assigned snippets.
+    """
+    if not solution.examples:
+        return 0.0, 0.0
+    assigned = torch.cat([each.flatten() for each in solution.assignments])
+    evidence = torch.cat([each.acsnet.flatten() for each in solution.examples]).clamp(min=0)
+    correlation = torch.cosine_similarity(assigned - assigned.mean(), evidence - evidence.mean(), 0)
+    return max(float(correlation), 0), float(assigned.sum() / (evidence @ assigned).clamp(min=1e-6))

@@ -1,0 +1,205 @@
+"""What ACSNet+ must get right on small, simulated data sets, and the parts that see to it."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+
+from acsnet_mm.apis import inference_localizer, init_localizer, load_config, train_localizer
+from acsnet_mm.models import Packing
+from acsnet_mm.models.assignment import examples
+from acsnet_mm.models.assignment.scenes import Scenes
+
+WIDTH, LENGTH = 32, 60
+#: Each class moves the features along a direction of its own.
+DIRECTIONS = dict(zip('ABCD', 5 * np.eye(WIDTH), strict=False))
+
+
+def make_video(rng, events, length=LENGTH):
+    """Noise around a scene of the video's own, with (label, start, end) events in snippets."""
+    features = rng.normal(0, 0.6, WIDTH) + rng.normal(0, 0.3, (length, WIDTH))
+    for label, start, end in events:
+        features[start:end] += DIRECTIONS[label]
+    return features.astype(np.float32)
+
+
+def somewhere(rng, labels, length=LENGTH, duration=8):
+    """One event of each label, each in a part of the video of its own."""
+    part = length // max(len(labels), 1)
+    starts = [place * part + rng.integers(2, part - duration - 1) for place in range(len(labels))]
+    return [(x, int(at), int(at) + duration) for x, at in zip(labels, starts, strict=True)]
+
+
+def fit(folder, videos, use_times=False, reviews=()):
+    """Train on (features, events) pairs; events of None mean that the video has no labels."""
+    (folder / 'data').mkdir(parents=True)
+    database = {}
+    for index, (features, events) in enumerate(videos):
+        np.save(folder / 'data' / f'v{index:03}.npy', features)
+        database[f'v{index:03}'] = entry = dict(subset='train', duration=len(features))
+        if events is not None:
+            entry['annotations'] = [dict(label=x, segment=[a, b]) for x, a, b in events]
+    content = dict(time_grid=dict(fps=1, stride=1), database=database)
+    (folder / 'data' / 'gt.json').write_text(json.dumps(content))
+    options = {
+        'randomness.seed': 0,
+        'train_cfg.max_iters': 3,
+        'log_level': 'ERROR',
+        'train_dataloader.dataset.use_times': use_times,
+        'train_dataloader.dataset.reviews': [str(path) for path in reviews],
+    }
+    cfg = load_config('acsnet_plus', folder / 'data', folder / 'run', options)
+    held_out = train_localizer(cfg, validate=False).model.cross_validated
+    return init_localizer(folder / 'run'), held_out
+
+
+def labelled(label_sets, seed=0, length=LENGTH, duration=8):
+    rng = np.random.default_rng(seed)
+    timelines = [somewhere(rng, labels, length, duration) for labels in label_sets]
+    return [(make_video(rng, events, length), events) for events in timelines]
+
+
+def tally(model, videos):
+    """How many true events the clean lists have at IoU 0.5, and how many other events."""
+    hits = listed = 0
+    for features, events in videos:
+        found = inference_localizer(model, features).events
+        listed += len(found)
+        for label, start, end in events:
+            starts, ends = found.segments[np.array(found.labels, str) == label].T
+            overlap = np.minimum(ends, end) - np.maximum(starts, start)
+            hits += any(overlap / (np.maximum(ends, end) - np.minimum(starts, start)) >= 0.5)
+    return hits, listed - hits
+
+
+def joined(videos):
+    starts = np.cumsum([0] + [len(features) for features, _ in videos])
+    events = [
+        (label, at + start, at + end)
+        for at, (_, own) in zip(starts, videos, strict=False)
+        for label, start, end in own
+    ]
+    return np.concatenate([features for features, _ in videos]), events
+
+
+LABEL_SETS = ['A', 'B', 'C', 'AB', 'BC', 'CA', ''] * 6
+UNSEEN = labelled(LABEL_SETS[:14], seed=1)  # 18 events
+
+
+@pytest.fixture(scope='module')
+def model(tmp_path_factory):
+    return fit(tmp_path_factory.mktemp('assignment'), labelled(LABEL_SETS))[0]
+
+
+def test_several_classes_in_a_video_are_told_apart(model):
+    assert tally(model, UNSEEN) == (18, 0)
+
+
+def test_a_long_video_keeps_its_events(model):
+    assert tally(model, [joined(UNSEEN + labelled([''] * 60, seed=2))]) == (18, 0)
+
+
+def test_nothing_beyond_the_reach_bears_on_a_snippet(model):
+    reach = model.model.reach
+    features = make_video(np.random.default_rng(0), [('A', 195, 205), ('B', 10, 30)], length=400)
+    whole, part = (
+        model.snippet_scores([torch.from_numpy(x)]).class_curves
+        for x in (features, features[190 - reach : 210 + reach])
+    )
+    assert reach < 150 and whole[200, 0] > 0.5
+    np.testing.assert_allclose(part[reach:-reach], whole[190:210], atol=1e-4)
+
+
+@pytest.mark.parametrize('shift', [6, 8])
+def test_events_that_overlap_or_touch_are_both_listed(model, shift):
+    rng, events = np.random.default_rng(3), [('A', 20, 28), ('B', 20 + shift, 28 + shift)]
+    assert tally(model, [(make_video(rng, events), events) for _ in range(5)]) == (10, 0)
+
+
+def test_a_class_with_one_video_and_very_short_actions_give_neither_nothing_nor_a_flood(tmp_path):
+    shape = dict(length=300, duration=3)
+    model, _ = fit(tmp_path, labelled(['A'] * 12 + ['B'] + [''] * 4, **shape))
+    for label, least in ('A', 5), ('B', 2):
+        hits, others = tally(model, labelled([label] * 5 + [''] * 3, seed=1, **shape))
+        assert hits >= least and others <= 2, label
+
+
+@pytest.mark.parametrize('seed', [0, 1])
+def test_one_class_and_negatives_do_not_collapse(seed, tmp_path):
+    model, _ = fit(tmp_path, labelled(['A', ''] * 12, seed))
+    assert tally(model, labelled(['A', ''] * 5, seed=9)) == (5, 0)
+
+
+def test_an_odd_value_and_a_dead_channel_cost_nothing(tmp_path):
+    videos, unseen = labelled(LABEL_SETS), labelled(LABEL_SETS[:14], seed=1)
+    for features, _ in videos:
+        features[:, 20] = 0
+    videos[3][0][5, 10], unseen[0][0][50, 10] = 1e6, 1e4
+    assert tally(fit(tmp_path, videos)[0], unseen) == (18, 0)
+
+
+def test_unfamiliar_footage_is_marked_and_scores_below_true_events(model):
+    known = [inference_localizer(model, features) for features, _ in UNSEEN]
+    stranger = inference_localizer(model, 3 * UNSEEN[0][0], ranked=True)
+    assert stranger.flags == ('unfamiliar',) and not any(each.flags for each in known)
+    assert stranger.events.scores.max(initial=0) < min(
+        np.concatenate([x.events.scores for x in known])
+    )
+
+
+def test_no_video_is_judged_by_a_model_that_saw_its_label(tmp_path):
+    videos = labelled(LABEL_SETS)
+    videos[0] = videos[0][0], [('B', *videos[0][1][0][1:])]  # it shows A
+    found = fit(tmp_path / 'one', videos)[1] >= 0.5
+    truth = [[label in labels for label in 'ABC'] for labels in LABEL_SETS]
+    assert found[0].tolist() == [True, False, False] and (found == truth).mean() > 0.95
+
+    rng = np.random.default_rng(0)
+    noise = [(make_video(rng, []), [('AB'[index % 2], 0, 8)]) for index in range(40)]
+    assert (fit(tmp_path / 'noise', noise)[1].argmax(axis=1) == np.arange(40) % 2).mean() < 0.7
+
+
+@pytest.mark.parametrize('clicks', [False, True])
+def test_times_tell_apart_what_labels_cannot(clicks, tmp_path):
+    rng = np.random.default_rng(0)
+    videos = labelled([rng.permutation(['A', 'B']).tolist() for _ in range(16)])
+    if clicks:
+        videos = [(x, [(c, at + 3.5, at + 3.5) for c, at, _ in events]) for x, events in videos]
+    model, _ = fit(tmp_path, videos, use_times=True)
+    assert tally(model, labelled(['AB', 'BA'] * 3, seed=1)) == (12, 0)
+
+
+def test_a_rejected_false_alarm_goes_away_and_unjudged_events_stay(model, tmp_path):
+    features = make_video(np.random.default_rng(5), [('A', 10, 18), ('D', 10, 18), ('B', 40, 48)])
+    features[10:18, 0] -= 1.5  # something else, which looks much like A
+    assert sorted(inference_localizer(model, features).events.labels) == ['A', 'B']
+    review = tmp_path / 'review.csv'
+    review.write_text(f'video,label,start,end,verdict\nv{len(LABEL_SETS):03},A,10,18,wrong\n')
+    corrected, held_out = fit(tmp_path, [*labelled(LABEL_SETS), (features, None)], reviews=[review])
+    assert inference_localizer(corrected, features).events.labels == ['B']
+    assert tally(corrected, UNSEEN) == (18, 0) and np.isnan(held_out[-1]).all()
+
+
+def test_a_set_beyond_the_bounds_is_sampled_and_keeps_its_rare_class(tmp_path, monkeypatch):
+    monkeypatch.setattr(examples, 'MAX_VIDEOS', 30)
+    monkeypatch.setattr(examples, 'MAX_KEPT_SNIPPETS', 1000)
+    model, held_out = fit(tmp_path, labelled(['A', ''] * 25 + ['B'] * 4))
+    judged = ~np.isnan(held_out[:, 0])
+    assert judged.sum() == 30 and judged[-4:].all() and judged[1:50:2].sum() > 8
+    assert tally(model, labelled(['A', 'B', ''] * 3, seed=1)) == (6, 0)
+
+
+@pytest.mark.parametrize('seed', range(5))
+def test_windows_equal_those_of_each_scene_alone(seed):
+    rng = np.random.default_rng(seed)
+    lengths = rng.integers(1, 30, 4)
+    values, cuts = rng.normal(size=(lengths.sum(), 2)), rng.random(lengths.sum()) < 0.1
+    scenes = Scenes(Packing(lengths.tolist(), 'cpu'), torch.from_numpy(cuts))
+    near, around = [], []
+    for rows in np.split(values, np.union1d(np.flatnonzero(cuts), lengths.cumsum()[:-1])):
+        for t in range(len(rows)):
+            near.append(rows[max(t - 2, 0) : t + 3].mean(axis=0))
+            around.append(rows[np.argsort(abs(np.arange(len(rows)) - t))[:7]].mean(axis=0))
+    np.testing.assert_allclose(scenes.mean(torch.from_numpy(values), 2), near)
+    np.testing.assert_allclose(scenes.surroundings(torch.tensor(values), torch.tensor(7)), around)
