@@ -203,3 +203,8 @@ def test_windows_equal_those_of_each_scene_alone(seed):
             around.append(rows[np.argsort(abs(np.arange(len(rows)) - t))[:7]].mean(axis=0))
     np.testing.assert_allclose(scenes.mean(torch.from_numpy(values), 2), near)
     np.testing.assert_allclose(scenes.surroundings(torch.tensor(values), torch.tensor(7)), around)
+
+
+def test_a_single_timed_video_is_enough_to_find_its_own_events(tmp_path):
+    videos = labelled(['ABC'], length=300)
+    assert tally(fit(tmp_path, videos, use_times=True)[0], videos) == (3, 0)

@@ -19,9 +19,10 @@ def least_contrast(peaks: Tensor, labels: Tensor) -> float:
         labels: (V, N) 1 for each class that a video contains.
     """
     thresholds = torch.linspace(0.05, 1.5, 146)
-    counts = [
-        (part[:, None] >= thresholds).sum(dim=0) for part in (peaks[labels > 0], peaks.ravel())
-    ]
-    f1 = 2 * counts[0] / (counts[1] + labels.sum()).clamp(min=1)
+    true, listed = (
+        len(part) - torch.searchsorted(part.sort().values, thresholds)
+        for part in (peaks[labels > 0], peaks.ravel())
+    )
+    f1 = 2 * true / (listed + labels.sum()).clamp(min=1)
     good = thresholds[f1 >= 0.97 * f1.max()]
     return CONTRAST_PER_PEAK * float(good[0] + good[-1]) / 2

@@ -240,6 +240,8 @@ def solve(
     final = regression.solve(moments, folds)
     seen = [each.description @ final[own].T for each, own in zip(examples, columns, strict=True)]
     fitted = _typical_responses(seen, assignments, columns, count)
+    if videos.max() <= 1:  # no class can be measured
+        measured, strength = fitted, _mean_over_classes(fitted, videos)
     expected = fitted[:-1] * strength / _mean_over_classes(fitted, videos)
     typical = _blend(measured, expected, (videos - 1).clamp(min=0), 1).clamp(min=strength / 10)
     return Solution(final / typical[:, None], strength, examples, assignments, curves)
