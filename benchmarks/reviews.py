@@ -18,6 +18,7 @@ import numpy as np
 from acsnet_mm.apis import init_localizer, load_config, train_localizer
 from acsnet_mm.cli.tables import format_table
 from acsnet_mm.datasets import FeatureDataset
+from acsnet_mm.decoding.questions import queue_by_turns
 from acsnet_mm.formats import read_ground_truth
 from acsnet_mm.structures import Events, Localization
 from acsnet_mm.temporal import iou
@@ -60,7 +61,8 @@ def first_model(root: Path, work_dir: str, seed: int) -> tuple[Any, list[Localiz
     options = {'randomness.seed': seed, 'log_level': 'ERROR', 'test_evaluator.iou': '0.1:0.1:0.5'}
     runner = train_localizer(load_config('acsnet_plus', root, work_dir, options))
     model, data = init_localizer(work_dir), runner.train_dataloader.dataset
-    return runner, [model.localize(data.streams(i), video) for i, video in enumerate(data.videos)]
+    found = [model.localize(data.streams(i), video) for i, video in enumerate(data.videos)]
+    return runner, queue_by_turns(found)
 
 
 def main() -> None:

@@ -19,6 +19,7 @@ def run(args: argparse.Namespace) -> None:
     write_simulated(timelines, data, dim=64)
 
     from ..apis import init_localizer, load_config, train_localizer
+    from ..decoding.questions import queue_by_turns
     from ..report.figure import save_timeline
     from ..report.html import write_report
 
@@ -31,6 +32,8 @@ def run(args: argparse.Namespace) -> None:
     localizer, dataset = init_localizer(args.work_dir), runner.test_dataloader.dataset
     found = [localizer.localize(dataset.streams(i), v) for i, v in enumerate(dataset.videos)]
     save_timeline(args.work_dir / 'timeline.png', found[:3], note=NOTE)
-    write_report(args.work_dir / 'report.html', found, title='ACSNet demo', note=NOTE)
+    write_report(
+        args.work_dir / 'report.html', queue_by_turns(found), title='ACSNet demo', note=NOTE
+    )
     print(f'Timeline picture: {args.work_dir / "timeline.png"}')
     print(f'Clickable report: {args.work_dir / "report.html"}')

@@ -22,6 +22,7 @@ from typing import TYPE_CHECKING, Any
 from tqdm import tqdm
 
 from .. import extraction
+from ..decoding.questions import queue_by_turns
 from ..errors import InputError, listing
 from ..formats import SheetOptions, read_ground_truth, select_subset
 from ..formats.event_lists import format_table
@@ -101,7 +102,7 @@ def _write(args: argparse.Namespace, found: Sequence[Localization], note: str | 
     if args.report:
         from ..report.html import write_report
 
-        write_report(args.report, found, note=note)
+        write_report(args.report, queue_by_turns(found), note=note)
     if args.figure:
         from ..report.figure import save_timeline
 

@@ -1,11 +1,12 @@
 """Choosing the events on which a person's verdict would teach the model most."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ..structures import Proposals, SnippetScores
+from ..structures import Localization, Proposals, SnippetScores
 from ..temporal.suppression import nms
 from .base import Decoder
 
@@ -37,3 +38,27 @@ def choose_questions(
         at_stake = np.diff(found.segments[own])[:, 0] @ found.scores[own] / found.scores[own[0]]
         worth[own] = at_stake / np.arange(1, len(own) + 1) ** 2
     return replace(found, scores=worth).select(np.argsort(-worth, kind='stable'))
+
+
+def queue_by_turns(videos: Sequence[Localization]) -> list[Localization]:
+    """Score the questions of several videos anew, so that the classes take turns in the queue.
+
+    A class's first verdict teaches more than another's tenth.
+    """
+    questions = sorted(
+        (-worth, number, place, video.questions.labels[place])
+        for number, video in enumerate(videos)
+        for place, worth in enumerate(video.questions.scores.tolist())
+    )
+    asked: Counter[str] = Counter()
+    turns = []
+    for _, number, place, label in questions:
+        asked[label] += 1
+        turns.append((asked[label], len(turns), number, place))
+    scores = [np.zeros(len(video.questions)) for video in videos]
+    for score, (*_, number, place) in enumerate(sorted(turns, reverse=True), 1):
+        scores[number][place] = score
+    return [
+        replace(video, questions=replace(video.questions, scores=own))
+        for video, own in zip(videos, scores, strict=True)
+    ]

@@ -11,6 +11,8 @@ from ..errors import listing
 
 #: A class counts as found in a video from this probability on.
 FOUND = 0.5
+#: A label is doubted if it is wrong with more than this probability.
+DOUBTED = 0.85
 #: A model beats chance if its mean AUC lies this many of chance's deviations above one half.
 SIGNIFICANT = 3.0
 #: How many classes, confusions and videos the text shows. The file has them all.
@@ -64,14 +66,14 @@ class CrossValidation:
     def doubtful(self) -> list[dict[str, Any]]:
         """The videos that look mislabelled, the surest first.
 
-        A label is doubted if it is more likely wrong than right, in a class that is found in
-        most of its videos. A weaker class says more about the model than about the labels.
+        Only the classes that are found in most of their videos count. A weaker class says more
+        about the model than about the labels.
         """
         reliable = (self.found & self.labels).sum(axis=0) > self.labels.sum(axis=0) / 2
         doubt = np.abs(self.labels - self.probability) * reliable
         listed = []
         for video in np.argsort(-doubt.max(axis=1), kind='stable'):
-            doubted = doubt[video] > FOUND
+            doubted = doubt[video] > DOUBTED
             if doubted.any():
                 names = np.array(self.classes)
                 listed.append(

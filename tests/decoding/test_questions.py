@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 
 from acsnet_mm.decoding import AdaptiveDecoder
-from acsnet_mm.decoding.questions import choose_questions
+from acsnet_mm.decoding.questions import choose_questions, queue_by_turns
 from acsnet_mm.structures import Proposals, SnippetScores
 
 
@@ -22,3 +24,10 @@ def test_the_best_event_of_the_class_with_most_at_stake_is_asked_about_first():
     assert asked.segments.tolist() == [[0, 10], [0, 12], [20, 40]]
     assert asked.scores.tolist() == [20, 12, 5]
     assert choose_questions(AdaptiveDecoder(), scores, ranked, None).labels[0] == 2
+
+
+def test_the_classes_take_turns_across_videos(localization):
+    rows = [(0, 1, 'a', 9), (2, 3, 'a', 7), (4, 5, 'b', 1)], [(0, 1, 'a', 8), (2, 3, 'b', 2)], []
+    videos = [localization('v', each) for each in rows]
+    queued = queue_by_turns([replace(video, questions=video.events) for video in videos])
+    assert [video.questions.scores.tolist() for video in queued] == [[5, 1, 2], [3, 4], []]
