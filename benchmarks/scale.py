@@ -1,4 +1,4 @@
-"""ActivityNet 1.3's size under a memory cap, and a 24-hour video. Needs 8 GB of disk.
+"""ActivityNet 1.3's size under a memory cap, and videos of many hours. Needs 12 GB of disk.
 
 The features are noise with a trace of each class, since only their size matters here.
 """
@@ -14,7 +14,8 @@ import numpy as np
 
 from .common import Row, acsnet, print_rows
 
-CLASSES, DAY = 200, 135_000
+DAY = 135_000  # snippets
+PAPER, PLUS = 'acsnet_i3d_anet13', 'acsnet_plus_i3d_anet13'
 
 
 def fill(path: Path, length: int, pattern: np.ndarray, rng: np.random.Generator) -> None:
@@ -29,13 +30,13 @@ def fill(path: Path, length: int, pattern: np.ndarray, rng: np.random.Generator)
             block.tofile(file)
 
 
-def write_root(root: Path, videos: int, width: int, length: int) -> np.ndarray:
+def write_root(root: Path, videos: int, width: int, length: int, classes: int) -> np.ndarray:
     """Two thirds training videos. Return each class's pattern."""
     rng, database = np.random.default_rng(0), {}
-    patterns = rng.normal(0, 0.15, (CLASSES, 2 * width)).astype(np.float32)
+    patterns = rng.normal(0, 0.15, (classes, 2 * width)).astype(np.float32)
     root.mkdir()
     for index in range(videos):
-        size, label = int(rng.integers(length // 3, 5 * length // 3)), index % CLASSES
+        size, label = int(rng.integers(length // 3, 5 * length // 3)), index % classes
         fill(root / f'{index}.npy', size, patterns[label], rng)
         segments = [[0.64 * t, 0.64 * min(t + 30, size)] for t in range(0, size, 90)]
         database[str(index)] = dict(
@@ -55,31 +56,31 @@ def train(config: str, root: Path, steps: int, **options: object) -> tuple[Path,
 
 def many_videos(scratch: Path) -> Iterator[Row]:
     for videos in (1_500, 15_000):
-        write_root(scratch / str(videos), videos, width=256, length=180)
+        write_root(scratch / str(videos), videos, width=256, length=180, classes=200)
     size = sum(path.stat().st_size for path in (scratch / '15000').iterdir())
     yield 'features of 15,000 videos', f'{size / 2**20:,.0f} MB; cap {size / 2**22:,.0f} MB', ''
 
     def cap() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (size // 4, size // 4))
 
-    for config in ('acsnet_i3d_anet13', 'acsnet_plus_i3d_anet13'):
+    for config in (PAPER, PLUS):
         for videos in (1_500, 15_000):
-            usage = train(config, scratch / str(videos), 400, preexec_fn=cap)[1]
-            yield f'{config}, 400 steps and test, {videos:,} videos', str(usage), 'within the cap'
+            usage = train(config, scratch / str(videos), 300, preexec_fn=cap)[1]
+            yield f'{config}, 300 steps and test, {videos:,} videos', str(usage), 'within the cap'
 
 
 def long_video(scratch: Path) -> Iterator[Row]:
-    patterns = write_root(scratch / 'wide', 600, width=1024, length=60)
-    for length in (DAY // 10, DAY):
-        fill(scratch / f'{length}.npy', length, patterns[0], np.random.default_rng(1))
-    for config in ('acsnet_i3d_anet13', 'acsnet_plus_i3d_anet13'):
-        work_dir = train(config, scratch / 'wide', 300)[0]
-        for length in (DAY // 10, DAY):
-            out = scratch / 'events.json'
-            usage = acsnet('predict', work_dir, scratch / f'{length}.npy', '--ranked', '--out', out)
-            count = sum(map(len, json.loads(out.read_text())['results'].values()))
-            title = f'{config}, predict {length:,} snippets'
-            yield title, f'{usage}, {count:,} detections', 'under 4 GB, linear'
+    features, out = scratch / 'long.npy', scratch / 'events.json'
+    for classes, days in (200, (1, 10)), (1_000, (1,)):
+        root = scratch / str(classes)
+        patterns = write_root(root, 3 * classes, width=1024, length=60, classes=classes)
+        work_dir = train(PLUS, root, 30)[0]
+        for count in days:
+            fill(features, count * DAY, patterns[0], np.random.default_rng(1))
+            usage = acsnet('predict', work_dir, features, '--out', out)
+            events = sum(map(len, json.loads(out.read_text())['results'].values()))
+            title = f'predict {24 * count} hours, {classes:,} classes'
+            yield title, f'{usage}, {events:,} events', 'under 1 GB at any length'
 
 
 if __name__ == '__main__':

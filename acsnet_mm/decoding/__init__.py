@@ -1,4 +1,4 @@
-"""From snippet scores to scored segments. Needs numpy and scipy only."""
+"""From snippet scores to scored segments. Needs numpy only."""
 
 from .acsnet import VARIANTS, ACSNetDecoder
 from .adaptive import AdaptiveDecoder
