@@ -1,6 +1,6 @@
 """Find the events in videos or feature files with a trained model.
 
-By default the result is a clean list: confident events that do not overlap. A file that cannot
+By default the result is a clean list: the confident events, each listed once. A file that cannot
 be read is named, the others finish, and the exit code is 1. So it is for a recording that is cut
 short, whose readable part is used.
 
