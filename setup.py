@@ -39,7 +39,7 @@ setup(
     packages=find_packages(include=['acsnet_mm*']),
     package_data={'acsnet_mm.report': ['assets/*.*', 'assets/scripts/*.js']},
     install_requires=requirements('runtime'),
-    extras_require={'video': requirements('video')},
+    extras_require={name: requirements(name) for name in ('video', 'export')},
     entry_points={'console_scripts': ['acsnet = acsnet_mm.cli:main']},
     cmdclass={'build_py': BuildWithMimFolder},
 )

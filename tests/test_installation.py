@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -27,6 +28,11 @@ def test_the_wheel_runs_the_demo_and_a_users_config_outside_the_checkout(tmp_pat
     outside = dict(cwd=tmp_path, env=dict(os.environ, PYTHONPATH=str(site)))
     where = python('-c', 'from acsnet_mm.shipped import *; print(CONFIG_DIR)', **outside)
     assert where.startswith(str(site)) and (site / 'acsnet_mm/.mim/tools/train.py').is_file()
+
+    metadata = next(site.glob('*.dist-info/METADATA')).read_text()
+    manual = ''.join(page.read_text() for page in ROOT.glob('docs/*.md'))
+    named = set(re.findall(r'pip install "\.\[(\w+)\]"', manual))
+    assert named == set(re.findall(r'Provides-Extra: (\w+)', metadata)) == {'video', 'export'}
 
     output = python(site / 'bin' / 'acsnet', 'demo', **outside)
     demo = tmp_path / 'work_dirs' / 'demo'

@@ -69,7 +69,8 @@ def _to_onnx(original: _OneVideoModel) -> Any:
     example = _example(original.model, 100)
     with warnings.catch_warnings():
         warnings.simplefilter('ignore')  # of the exporter's own internals
-        logging.getLogger('torch.onnx').setLevel(logging.ERROR)
+        for library in ('torch.onnx', 'onnxscript'):
+            logging.getLogger(library).setLevel(logging.ERROR)
         program: Any = torch.onnx.export(
             original,
             (example,),
