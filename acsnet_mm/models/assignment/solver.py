@@ -167,6 +167,12 @@ def _blend(typical: Tensor, prior: Tensor | float, videos: Tensor, prior_videos:
     return torch.cat([blended, typical[-1:]])
 
 
+def assign_freely(curves: Tensor, example: Example) -> Tensor:
+    """:func:`assign` as if the video had no clicks or times."""
+    no_clicks = torch.full_like(example.near_click, torch.nan)
+    return assign(curves, replace(example, known=0 * example.known, near_click=no_clicks))
+
+
 @dataclass(frozen=True)
 class Solution:
     """What the rounds end with.

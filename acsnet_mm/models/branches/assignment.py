@@ -22,7 +22,14 @@ from ..assignment.examples import (
 )
 from ..assignment.familiarity import Familiarity
 from ..assignment.presence import PresenceClassifier, peak_response
-from ..assignment.solver import Separation, SnippetRegression, Solution, mean_of_video, solve
+from ..assignment.solver import (
+    Separation,
+    SnippetRegression,
+    Solution,
+    assign_freely,
+    mean_of_video,
+    solve,
+)
 from ..assignment.time_scale import typical_length
 from ..packing import Outputs, PackedBatch
 from .fitted import FittedBranch, TrainingSet
@@ -234,7 +241,14 @@ def compare_with_acsnet(solution: Solution) -> tuple[float, float]:
     """
     if not solution.examples:
         return 0.0, 0.0
-    assigned = torch.cat([each.flatten() for each in solution.assignments])
+    # Annotated boundaries differ from visible ones, which is no fault of ACSNet's.
+    found = [
+        assign_freely(curves, each) if each.judged.any() else assignment
+        for each, curves, assignment in zip(
+            solution.examples, solution.curves, solution.assignments, strict=True
+        )
+    ]
+    assigned = torch.cat([each.flatten() for each in found])
     evidence = torch.cat([each.acsnet.flatten() for each in solution.examples]).clamp(min=0)
     correlation = torch.cosine_similarity(assigned - assigned.mean(), evidence - evidence.mean(), 0)
     return max(float(correlation), 0), float(assigned.sum() / (evidence @ assigned).clamp(min=1e-6))
