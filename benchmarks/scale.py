@@ -50,8 +50,8 @@ def write_root(root: Path, videos: int, width: int, length: int, classes: int) -
 def train(config: str, root: Path, steps: int, **options: object) -> tuple[Path, object]:
     work_dir = root.with_name(f'{root.name}_{config}')
     where = '--data-root', root, '--work-dir', work_dir, '--seed', 0
-    settings = '--cfg-options', 'model.in_channels=None', f'train_cfg.max_iters={steps}'
-    return work_dir, acsnet('train', config, *where, *settings, **options)
+    settings = 'model.in_channels=None', 'model.num_classes=None', f'train_cfg.max_iters={steps}'
+    return work_dir, acsnet('train', config, *where, '--cfg-options', *settings, **options)
 
 
 def many_videos(scratch: Path) -> Iterator[Row]:
