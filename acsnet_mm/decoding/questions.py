@@ -51,7 +51,7 @@ def queue_by_turns(videos: Sequence[Localization]) -> list[Localization]:
         for place, worth in enumerate(video.questions.scores.tolist())
     )
     asked: Counter[str] = Counter()
-    turns = []
+    turns: list[tuple[int, int, int, int]] = []
     for _, number, place, label in questions:
         asked[label] += 1
         turns.append((asked[label], len(turns), number, place))

@@ -14,7 +14,7 @@ from .bursts import find_burst
 FOLDS = 4
 #: These bound the fit's time and memory. Beyond the first two, videos are left out. Beyond the
 #: last, only every second or third snippet of each video is kept, and so on.
-MAX_VIDEOS, MAX_READ_SNIPPETS, MAX_KEPT_SNIPPETS = 4096, 400_000, 100_000
+MAX_VIDEOS, MAX_READ_SNIPPETS, MAX_KEPT_SNIPPETS = 4096, 400_000, 75_000
 #: Whatever those bounds say, each class keeps this many of its videos.
 MIN_VIDEOS_PER_CLASS = 8
 

@@ -1,6 +1,6 @@
 """The branch that makes ACSNet into ACSNet+."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from statistics import fmean
 
@@ -144,7 +144,7 @@ class AssignmentBranch(FittedBranch):
             lengths = [videos.lengths[index] for index in folds]
             self._fit_to_features(videos, list(folds))
         stride = stride_for(lengths)
-        examples = self._read_examples(videos, folds, stride)
+        examples = list(self._read_examples(videos, folds, stride))
         usual_length = torch.tensor(lengths).float().quantile(0.75)
         self.surroundings.copy_(usual_length.clamp(max=MAX_SURROUNDINGS))
 
@@ -182,18 +182,16 @@ class AssignmentBranch(FittedBranch):
 
     def _read_examples(
         self, videos: TrainingSet, folds: dict[int, int], stride: int
-    ) -> list[Example]:
-        examples = []
+    ) -> Iterator[Example]:
         for indices, batch in videos.read(list(folds)):
             split = batch.packing.split
             descriptions = split(self.describer(batch.features, batch.packing)[0].cpu())
             evidence = split(videos.predict(batch)['evidence'].cpu())
             for index, description, acsnet in zip(indices, descriptions, evidence, strict=True):
                 told = videos.labels[index], videos.known(index), videos.labels_known[index]
-                examples.append(
-                    make_example(index, folds[index], description, acsnet, *told, stride)
-                )
-        return [each for each in examples if len(each.description)]
+                example = make_example(index, folds[index], description, acsnet, *told, stride)
+                if len(example.description):
+                    yield example
 
     def _solve(self, examples: list[Example]) -> list[Solution]:
         """The solution on all folds, and then for each fold a shorter one that leaves it out."""
@@ -215,15 +213,18 @@ class AssignmentBranch(FittedBranch):
         self, examples: list[Example], filters: list[Tensor], videos: TrainingSet
     ) -> None:
         """Fit the presence and the cut-off on each video's responses to its fold's ``filters``."""
-        responses = [each.description @ filters[each.fold].T for each in examples]
+        response_peaks, peaks = torch.empty(2, len(examples), self.num_classes)
+        for row, each in enumerate(examples):
+            responses = each.description @ filters[each.fold].T
+            response_peaks[row] = peak_response(responses[:, :-1], mean_of_video)[0]
+            peaks[row] = self.separation.curves(responses, mean_of_video).amax(dim=0)
         labels = label_matrix(examples, self.num_classes)
         presence = self.presence.fit(
             torch.stack([each.description.mean(dim=0) for each in examples]),
-            torch.cat([peak_response(each[:, :-1], mean_of_video) for each in responses]),
+            response_peaks,
             labels,
             torch.tensor([each.fold for each in examples]),
         )
-        peaks = torch.stack([self.separation.curves(x, mean_of_video).amax(0) for x in responses])
         self.least_contrast.fill_(least_contrast(self._weighted(peaks, presence), labels))
 
         self.cross_validated = torch.full((len(videos.labels), self.num_classes), torch.nan).numpy()
