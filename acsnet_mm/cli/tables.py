@@ -1,14 +1,13 @@
 """Tables of percentages, for the terminal and for files."""
 
-import csv
-import io
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..formats import atomic_write
 from ..formats.outputs import GENERATOR
-from ..formats.safe_text import one_line, to_cell
+from ..formats.safe_text import one_line
+from ..formats.table_writers import write_table
 
 Rows = Sequence[Sequence[str | float | None]]
 TABLE_SUFFIXES = ('.md', '.csv', '.tex')
@@ -65,23 +64,15 @@ def _latex(caption: str, cells: list[list[str]]) -> str:
     )
 
 
-def _csv(caption: str, header: Sequence[str], rows: Rows) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerow([*header, 'method'])
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        [to_cell(x or '') if isinstance(x, str | None) else round(x, 2) for x in [*row, caption]]
-        for row in rows
-    )
-    return text.getvalue()
-
-
 def save_table(path: Path, caption: str, header: Sequence[str], rows: Rows) -> None:
     """Write a table as Markdown, CSV or LaTeX, by the file's ending. Its text stays text."""
-    if path.suffix.lower() == '.csv':
-        text = _csv(caption, header, rows)
-    else:
-        text = (_latex if path.suffix.lower() == '.tex' else _markdown)(
-            caption, _cells(header, rows)
+    suffix = path.suffix.lower()
+    if suffix == '.csv':
+        rounded = (
+            [(x or '') if isinstance(x, str | None) else round(x, 2) for x in r] for r in rows
         )
+        write_table(path, [*header, 'method'], ([*row, caption] for row in rounded))
+        return
+    text = (_latex if suffix == '.tex' else _markdown)(caption, _cells(header, rows))
     with atomic_write(path) as file:
         file.write(text.encode(errors='replace'))
