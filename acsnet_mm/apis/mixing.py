@@ -63,7 +63,7 @@ def rescore_proposals(
     predictions = _predictions(model, dataset, range(len(dataset)))
     detections = {}
     for (name, given), (video, scores) in zip(proposals.items(), predictions, strict=True):
-        given = given.select(np.argsort(-given.scores, kind='stable'))
+        given = given.best_first()
         given = given.select(np.unique(given.segments, axis=0, return_index=True)[1])
         labels = model.decoder.likely_labels(scores)
         positions = dataset.time_grid.to_positions(given.segments, video.duration, video.fps)

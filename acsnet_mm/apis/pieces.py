@@ -82,4 +82,4 @@ def predict_in_pieces(
         scores = _run_network(model, read, length, curves)
         parts = [found.select(found.scores >= least) for found in _decode(decoder, scores, curves)]
     found = Proposals.concatenate(parts)
-    return scores, found.select(np.argsort(-found.scores, kind='stable'))
+    return scores, found.best_first()

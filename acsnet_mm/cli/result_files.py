@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from ..errors import InputError
 from ..formats.eaf_writer import write_eaf
 from ..formats.event_lists import per_video_paths, write_events, write_results, write_webvtt
@@ -62,8 +60,7 @@ def result_paths(args: argparse.Namespace, names: Sequence[str]) -> list[Path]:
 
 def keep_best(args: argparse.Namespace, video: Localization) -> Localization:
     """The video with no more detections than ``--top-k`` allows."""
-    best = np.argsort(-video.events.scores, kind='stable')[: args.top_k]
-    return replace(video, events=video.events.select(best))
+    return replace(video, events=video.events.best_first(args.top_k))
 
 
 def write_result_files(args: argparse.Namespace, found: Sequence[Localization]) -> None:

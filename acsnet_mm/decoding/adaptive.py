@@ -88,7 +88,7 @@ class AdaptiveDecoder(Decoder):
             score = np.tanh(score * float(scores.video[label]) ** self.class_power)
             found.append(Proposals(segments, np.full(len(score), label), score))
         proposals = Proposals.concatenate(found)
-        return proposals.select(np.argsort(-proposals.scores, kind='stable'))
+        return proposals.best_first()
 
     def actionness(self, scores: SnippetScores) -> np.ndarray:
         weights = scores.video**self.class_power

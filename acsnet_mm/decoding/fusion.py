@@ -45,7 +45,7 @@ def fuse_events(found: Sequence[Events], iou: float, sigma: float) -> Events:
     kept = nms(fused.segments, fused.scores, groups, SAME_SEGMENT)
     fused = fused.select(kept)
     scores = soft_nms(fused.segments, fused.scores, groups[kept], sigma, 0)
-    return Events(fused.segments, fused.labels, scores).select(np.argsort(-scores, kind='stable'))
+    return Events(fused.segments, fused.labels, scores).best_first()
 
 
 def _check_labels(models: Mapping[str, Detections]) -> None:

@@ -78,7 +78,7 @@ class LevelDecoder(Decoder):
         size = max(BLOCK // len(scores), 1)
         blocks = [labels[start : start + size] for start in range(0, len(labels), size)]
         found = Proposals.concatenate([self._decode_block(scores, block) for block in blocks])
-        return found.select(np.argsort(-found.scores, kind='stable'))
+        return found.best_first()
 
     def actionness(self, scores: SnippetScores) -> np.ndarray:
         return smooth(scores.actionness, 3 * self.smoothing * self._time_scale(scores))

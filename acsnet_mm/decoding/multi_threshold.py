@@ -81,8 +81,7 @@ class MultiThresholdDecoder(Decoder):
         if self.nms_sigma is None:
             return found.select(nms(padded, found.scores, found.labels, self.nms_threshold))
         score = soft_nms(padded, found.scores, found.labels, self.nms_sigma, 0)
-        order = np.argsort(-score, kind='stable')
-        return Proposals(found.segments, found.labels, score).select(order[score[order] > 0])
+        return Proposals(found.segments, found.labels, score).select(score > 0).best_first()
 
     def decode(self, scores: SnippetScores, labels: np.ndarray) -> Proposals:
         shared = runs(self._upsampled(scores.actionness) > self.actionness_thresholds)[1]

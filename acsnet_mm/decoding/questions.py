@@ -37,7 +37,7 @@ def choose_questions(
         own = np.flatnonzero(found.labels == label)
         at_stake = np.diff(found.segments[own])[:, 0] @ found.scores[own] / found.scores[own[0]]
         worth[own] = at_stake / np.arange(1, len(own) + 1) ** 2
-    return replace(found, scores=worth).select(np.argsort(-worth, kind='stable'))
+    return replace(found, scores=worth).best_first()
 
 
 def queue_by_turns(videos: Sequence[Localization]) -> list[Localization]:

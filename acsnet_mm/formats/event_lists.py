@@ -42,7 +42,7 @@ def format_table(localizations: Sequence[Localization], limit: int = 20) -> str:
             lines.append(f'  ! {flags_in_words(video)}')
         if count:
             lines.append(f'  {"start":12}  {"end":12}  {"score":>6}  label')
-        best = video.events.select(np.argsort(-video.events.scores, kind='stable')[:limit])
+        best = video.events.best_first(limit)
         for label, start, end, score in in_time_order(best):
             lines.append(
                 f'  {format_time(start)}  {format_time(end)}  {score:6.3f}  {one_line(label)}'

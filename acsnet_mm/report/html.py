@@ -20,7 +20,7 @@ from .style import class_colours, curve_colours
 
 def _rows(events: Events, classes: dict[str, int]) -> list[list[float]]:
     """``[start, end, score, class index]`` for each event, the best first."""
-    events = events.select(np.argsort(-events.scores, kind='stable'))
+    events = events.best_first()
     numbers = np.column_stack([events.segments.round(3), events.scores.round(6)]).tolist()
     return [[*row, classes[label]] for row, label in zip(numbers, events.labels, strict=True)]
 

@@ -33,6 +33,10 @@ class Events:
     def __len__(self) -> int:
         return len(self.labels)
 
+    def best_first(self, limit: int | None = None) -> 'Events':
+        """The ``limit`` best or all, by falling score. Equal scores keep their order."""
+        return self.select(np.argsort(-self.scores, kind='stable')[:limit])
+
     def select(self, which: np.ndarray) -> 'Events':
         """The events at the given indices, or under the given mask."""
         index = np.arange(len(self))[which]

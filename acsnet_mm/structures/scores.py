@@ -72,6 +72,10 @@ class Proposals:
             np.concatenate([np.zeros(0), *(part.scores for part in parts)]),
         )
 
+    def best_first(self) -> 'Proposals':
+        """The same, by falling score. Equal scores keep their order."""
+        return self.select(np.argsort(-self.scores, kind='stable'))
+
     def select(self, which: np.ndarray) -> 'Proposals':
         """The proposals at the given indices, or under the given mask."""
         return Proposals(self.segments[which], self.labels[which], self.scores[which])
