@@ -15,7 +15,7 @@ import numpy as np
 from ..errors import InputError
 from ..structures import Events, GroundTruth, TimeGrid, Video
 from ..temporal.grid_check import check_seconds
-from .names import label_key, unify_labels
+from .names import fold, label_key, unify_labels
 from .subsets import subset_role
 from .text import expect, located, to_label, to_number, to_segment
 
@@ -77,7 +77,7 @@ def parse_labels(document: Document, where: object) -> GroundTruth:
             with located(f'video {name!r}'):
                 videos[name] = Video(
                     name,
-                    _field(expect(entry, dict, 'its entry'), 'subset', str, '').strip().lower(),
+                    fold(_field(expect(entry, dict, 'its entry'), 'subset', str, '')),
                     _labels(entry),
                     duration=_positive(entry, 'duration'),
                     fps=_positive(entry, 'fps'),

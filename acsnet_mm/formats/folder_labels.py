@@ -41,7 +41,10 @@ def labels_from_folders(
         if classes:
             labels[name] = classes[0]
     if loose := [str(file) for name, file in files.items() if name not in labels]:
-        raise InputError(f'{listing(loose)}: move each video into the folder of its class')
+        raise InputError(
+            f'{listing(loose)}: move each video into the folder of its class. A folder called '
+            'train, val, valid or test is a subset, not a class'
+        )
     spelling = unify_labels(labels.values(), 'the folders')
     quiet = quiet_labels(spelling, options or SheetOptions())
     return {

@@ -1,5 +1,6 @@
 """Telling when two spellings mean the same video, or the same class."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -16,7 +17,28 @@ VIDEO_EXTENSIONS = frozenset(
 #: DCASE's tables name sound files.
 _NAME_EXTENSIONS = VIDEO_EXTENSIONS | {'.wav'}
 
+#: A terminal's colour codes, control characters, and spaces that have no width.
+_UNSEEN = re.compile(r'\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff]')
+
 Item = TypeVar('Item')
+
+
+def tidy(text: str) -> str:
+    """Text as it looks: with composed accents, and without outer spaces or what is not shown."""
+    return unicodedata.normalize(
+        'NFC', text if text.isprintable() else _UNSEEN.sub('', text)
+    ).strip()
+
+
+def fold(text: str) -> str:
+    """What is left of a word however it is typed: in any case or width, or with a final period.
+
+    Example:
+        >>> fold('\uff28op.'), fold('...')
+        ('hop', '...')
+    """
+    text = unicodedata.normalize('NFKC', tidy(text)).casefold()
+    return text.rstrip('. \u3002') or text
 
 
 def strip_extension(name: str) -> str:
@@ -30,26 +52,36 @@ class Spelling(NamedTuple):
 
     Example:
         >>> Spelling.of('D:/Day 1/cam.MP4.npy')
-        Spelling(folders=('day 1', 'd:'), stem='cam', extension='.mp4')
+        Spelling(folders=('day 1', 'd:'), stem='cam', folded='cam', extension='.mp4')
     """
 
-    folders: tuple[str, ...]  # in lower case, the innermost first
-    stem: str
+    folders: tuple[str, ...]  # folded, the innermost first
+    stem: str  # as it is typed
+    folded: str
     extension: str
 
     @classmethod
     def of(cls, name: str) -> 'Spelling':
         """Take a name apart."""
-        *folders, file = unicodedata.normalize('NFC', name).replace('\\', '/').split('/')
-        file = file.removesuffix('.npy')
-        stem = strip_extension(file)
-        inner_first = (x.casefold() for x in reversed(folders) if x not in ('', '.', '..'))
-        return cls(tuple(inner_first), stem, file[len(stem) :].lower())
+        *folders, file = tidy(name).replace('\\', '/').split('/')
+        whole = fold(file).removesuffix('.npy')
+        folded = strip_extension(whole)
+        return cls(
+            tuple([fold(x) for x in reversed(folders) if x not in ('', '.', '..')]),
+            strip_extension(file.removesuffix('.npy')),
+            folded.rstrip('. '),
+            whole[len(folded) :],
+        )
 
     @property
     def key(self) -> str:
         """What all spellings of one video share."""
-        return self.stem.casefold().removeprefix('v_')
+        return self.folded.removeprefix('v_')
+
+    @property
+    def place(self) -> tuple[str, ...]:
+        """What two spellings share if they differ in neither a folder nor ``v_``."""
+        return self.folded, *self.folders
 
     def is_same(self, other: 'Spelling') -> bool:
         """Whether two spellings of one ``key`` mean one video even where they stand in one list."""
@@ -76,8 +108,8 @@ class NameIndex(Generic[Item]):
     """Things that belong to videos, found by any spelling of the video's name.
 
     This is the one rule for names. Two spellings fit if they differ only in the video extension,
-    ``.npy``, ActivityNet's ``v_``, letter case, composed accents, and outer folders that one of
-    them lacks. Of several that fit, the closest wins.
+    ``.npy``, ActivityNet's ``v_``, what :func:`fold` removes, and outer folders that one of them
+    lacks. Of several that fit, the closest wins.
     """
 
     def __init__(self, items: Iterable[tuple[str, Item]] = ()) -> None:
@@ -150,22 +182,36 @@ def match_names(wanted: Iterable[str], known: Iterable[str]) -> dict[str, str]:
 
 @lru_cache(maxsize=4096)
 def label_key(label: str) -> str:
-    """What is left of a label without its letter case, spaces and invisible characters."""
-    folded = unicodedata.normalize('NFKC', label).casefold()
-    return ''.join(x for x in folded if x.isprintable() and x != ' ')
+    """What all spellings of one label share: it is folded, and has no spaces."""
+    return ''.join(x for x in fold(label) if x.isprintable() and x != ' ')
+
+
+def _warn_of_doubtful_classes(classes: dict[str, str], where: object) -> None:
+    """Name the classes, given by their keys, that may be another one or several others."""
+    bare: dict[str, str] = {}
+    for key, label in classes.items():
+        other = bare.setdefault(re.sub(r'(?<=\D)[-_](?=\D)', '', key), label)
+        if other != label:
+            warn_once(f'{where}: {other!r} and {label!r} are two classes; if not, spell them alike')
+    parts = {label: re.split('[+/&;,|]', key) for key, label in classes.items()}
+    if joined := [x for x, keys in parts.items() if keys[1:] and classes.keys() >= set(keys)]:
+        warn_once(
+            f'{where}: each of {listing(map(repr, joined))} is one class; if it means several, '
+            'list them one by one'
+        )
 
 
 def unify_labels(labels: Iterable[str], where: object) -> dict[str, str]:
-    """Map each label to the first one that differs from it only in case or spaces, and warn."""
-    first: dict[str, str] = {}
-    spelling = {
-        label: first.setdefault(label_key(label), unicodedata.normalize('NFC', label.strip()))
-        for label in dict.fromkeys(labels)
-    }
-    merged = [f'{old!r} as {new!r}' for old, new in spelling.items() if old != new]
-    if merged:
+    """Map each label to its class: the first of those with its key that is plainly typed."""
+    tidied = {label: tidy(label) for label in dict.fromkeys(labels)}
+    classes: dict[str, str] = {}
+    for label in sorted(tidied.values(), key=lambda label: fold(label) != label.casefold()):
+        classes.setdefault(label_key(label), label)
+    spelling = {label: classes[label_key(label)] for label in tidied}
+    if merged := [f'{old!r} as {new!r}' for old, new in spelling.items() if old != new]:
         warn_once(
-            f'{where}: labels that differ only in case or spaces are one class: '
-            f'read {listing(merged)}'
+            f'{where}: labels that differ only in case, width, spaces or a final period are one '
+            f'class: read {listing(merged)}'
         )
+    _warn_of_doubtful_classes(classes, where)
     return spelling

@@ -1,19 +1,28 @@
 """Which videos are trained on, and which are evaluated."""
 
 import re
+from functools import lru_cache
 
 from ..errors import InputError, listing
 from ..structures import GroundTruth, Video
+from .names import fold
 from .text import warn_once
 
 #: The usual subsets, in the order in which they are used.
 ROLES = ('train', 'val', 'test')
-_SYNONYMS = {'': 'train', 'training': 'train', 'validation': 'val', 'testing': 'test'}
+_SYNONYMS = {
+    '': 'train',
+    'training': 'train',
+    'validation': 'val',
+    'valid': 'val',
+    'testing': 'test',
+}
 
 
+@lru_cache(maxsize=256)
 def subset_role(name: str) -> str:
     """One of ``ROLES`` for any spelling of them; another name in lower case."""
-    name = name.strip().lower()
+    name = fold(name)
     return _SYNONYMS.get(name, name)
 
 

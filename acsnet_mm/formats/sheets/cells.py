@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ...errors import InputError
+from ..names import fold
 
 #: Cells that say that there is nothing to give.
 BLANK = frozenset({'', '-', '\u2013', '\u2014', 'none'})
@@ -11,9 +12,11 @@ BLANK = frozenset({'', '-', '\u2013', '\u2014', 'none'})
 _UNCLEAR = {'n/a', 'na', '#n/a', 'nan', 'null', '?', '#ref!', '#value!', '#name?', '#div/0!'}
 #: With the full-width and ideographic forms that East Asian keyboards give.
 _BETWEEN_LABELS = re.compile('[;,|\n\uff1b\uff0c\uff5c\u3001]')
-_PACKED_EVENT = re.compile(r'(\S+)\s+(\d[\d.]*)\s+(\d[\d.]*)')
+#: The same, but not a decimal comma.
+_BETWEEN_EVENTS = re.compile(rf'(?!,\d){_BETWEEN_LABELS.pattern}')
+_PACKED_EVENT = re.compile(r'(.*\S)\s+(\d[\d.,:]*)\s+(\d[\d.,:]*)')
 _TIME_RANGE = re.compile(r'\d\s*s?\s*(-|\u2013|to)\s*\d')
-_XD_CODE = re.compile(r'A|(B[1-6]|G|0)(-(B[1-6]|G|0)){2}')
+_XD_CODE = re.compile(r'(B[1-6]|G)(-(B[1-6]|G|0)){2}')
 
 
 def split_labels(cell: str) -> list[str]:
@@ -35,16 +38,16 @@ def split_labels(cell: str) -> list[str]:
     if re.fullmatch(r'\[[^][]*\]', cell):  # a list, as pandas writes it
         parts = [part.strip(' \'"[]') for part in parts]
     labels = [' '.join(part.split()) for part in parts]
-    if any(label.lower() in _UNCLEAR for label in labels):
+    if any(fold(label) in _UNCLEAR for label in labels):
         raise InputError(
             f'the label {cell!r} is unclear: leave the cell empty if nothing happens in the '
             'video, or remove the row if that is not known'
         )
-    return [label for label in labels if label.lower() not in BLANK]
+    return [label for label in labels if fold(label) not in BLANK]
 
 
 def _parts(cells: Sequence[str]) -> list[str]:
-    return [part.strip() for cell in cells for part in cell.split(';') if part.strip()]
+    return [x.strip() for cell in cells for x in _BETWEEN_EVENTS.split(cell) if x.strip()]
 
 
 def are_packed_events(cells: Sequence[str]) -> bool:
@@ -65,13 +68,13 @@ def unpack_events(cell: str) -> list[tuple[str, str, str]]:
 
 def are_xd_codes(cells: Sequence[str]) -> bool:
     """Whether a column holds XD-Violence's codes, such as ``B1-B2-0``."""
-    codes = set(cells) - {''}
-    return bool(codes - {'A'}) and all(_XD_CODE.fullmatch(code) for code in codes)
+    codes = set(cells) - {'', 'A'}
+    return 0 < len(codes) <= 2 * sum(bool(_XD_CODE.fullmatch(code)) for code in codes)
 
 
 def xd_labels(code: str) -> list[str]:
     """The classes of such a code, in which ``0`` is padding and ``A`` a normal video."""
-    return [label for label in code.split('-') if label not in ('', '0', 'A')]
+    return [label for label in fold(code).upper().split('-') if label not in ('', '0', 'A')]
 
 
 def refuse_times_in_labels(cells: Sequence[str]) -> None:

@@ -2,11 +2,11 @@
 
 import re
 import shlex
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ...errors import InputError, listing
+from ..names import fold, label_key
 
 _SECONDS = '(time)?(s|secs?|seconds?)?'
 #: By role, patterns for a :func:`title_key`. A later pattern counts only if no earlier one fits.
@@ -50,7 +50,7 @@ def title_key(title: str) -> str:
         >>> title_key('Start time (s)')
         'starttime'
     """
-    return re.sub(r'\(.*\)|\[.*\]|[\W_]', '', unicodedata.normalize('NFKC', title[:100]).lower())
+    return re.sub(r'\(.*\)|\[.*\]|[\W_]', '', fold(title[:100]))
 
 
 @dataclass(frozen=True)
@@ -74,11 +74,11 @@ class Columns:
             raise InputError(f'--columns: {unknown[0]!r} is none of {", ".join(self.roles)}')
 
     def _candidates(self, role: str, titles: Sequence[str]) -> list[int]:
-        lowered = [title.lower() for title in titles]
+        lowered = [label_key(title) for title in titles]
         if role in self.chosen:
-            wanted = self.chosen[role].lower()
+            wanted = label_key(self.chosen[role])
             return [i for i, title in enumerate(lowered) if wanted and title == wanted]
-        taken = {title.lower() for title in self.chosen.values()}
+        taken = {label_key(title) for title in self.chosen.values()}
         keys = {i: title_key(title) for i, title in enumerate(lowered) if title not in taken}
         for pattern in TITLES[role]:
             if fits := [i for i, key in keys.items() if re.fullmatch(pattern, key)]:

@@ -1,12 +1,12 @@
 """From a table to rows: the plain sheet, and the data sets with a layout of their own."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
 from ...errors import InputError, listing
-from ..names import strip_extension
+from ..names import fold, strip_extension
 from ..text import located, warn_once
 from . import boris, cells
 from .clock import decimal_marks, parse_time
@@ -24,7 +24,7 @@ _DATA_SETS = (
     ({'count', 'l1', 'l2'}, {'video': 'name'}),  # RepCount
 )
 #: A title each of Charades, EPIC-Kitchens, RepCount, BSN, AFSD, and DCASE or LLP.
-_PUBLISHED = {'script', 'narrationid', 'l1', 'tinit', 'typeidx', 'eventlabel', 'eventlabels'}
+_PUBLISHED = {'script', 'starttimestamp', 'l1', 'tinit', 'typeidx', 'eventlabel', 'eventlabels'}
 _OTHER_UNIT = re.compile(
     r'(?<![a-z])(ms|msec|milli\w*|min|mins|minutes?|h|hours?|%)\s*[)\]]?$', re.IGNORECASE
 )
@@ -47,7 +47,7 @@ def sheet_columns(titles: list[str], options: SheetOptions) -> Columns:
 def check_units(titles: Iterable[str]) -> None:
     """Refuse columns of times whose titles name another unit than seconds."""
     for title in titles:
-        if _FRAMES.search(title) or (_OTHER_UNIT.search(title) and 'ss.' not in title):
+        if _FRAMES.search(title) or (_OTHER_UNIT.search(fold(title)) and 'ss.' not in title):
             raise InputError(f'the column {title!r} must hold seconds, mm:ss or hh:mm:ss')
 
 
@@ -114,10 +114,19 @@ def _repetition_rows(table: Table, rows: list[Row]) -> Iterator[Row]:
     titles = [title for title in table.titles if re.fullmatch(r'[Ll][0-9]{1,6}', title)]
     places = {x: table.titles.index(x) for x in sorted(titles, key=lambda x: int(x[1:]))}
     for row, (_, record) in zip(rows, table.records(places), strict=False):
-        frames = [*filter(None, record.values()), '']
+        frames = [*record.values(), '']
         yield row
-        for start, end in zip(frames[::2], frames[1::2], strict=False):
+        for start, end in filter(any, zip(frames[::2], frames[1::2], strict=False)):
             yield replace(row, start=start, end=end)
+
+
+def _ignored_columns(table: Table, read: Collection[str]) -> list[str]:
+    """The titles that have no role, and the places of untitled columns that hold words."""
+    ignored = [repr(x) for x in table.titles if x and x not in read and x != 'flags']
+    for i in (i for i, title in enumerate(table.titles) if not title):
+        if any(x and not x.isdigit() for _, row in table.lines for x in row[i : i + 1]):
+            ignored.append(f'number {i + 1} (no title)')
+    return ignored
 
 
 def table_sheet(table: Table, options: SheetOptions) -> Sheet:
@@ -133,7 +142,7 @@ def table_sheet(table: Table, options: SheetOptions) -> Sheet:
             mark = ',' if any(',' in row.start for row in rows) else '.'  # never for thousands
             return Sheet(table.origin, table.name, rows, mark)
         last_line, last = records[-1]
-        if len(records) > 1 and last['video'].lower().rstrip(':') in ('total', 'sum'):
+        if len(records) > 1 and fold(last['video']).rstrip(':') in ('total', 'sum'):
             raise InputError(f'line {last_line} seems to hold totals, not a video: remove it')
         if _holds_event_lengths(records, table.decimal_mark):
             records = [(line, row | {'duration': ''}) for line, row in records]
@@ -145,12 +154,10 @@ def table_sheet(table: Table, options: SheetOptions) -> Sheet:
             frame_rate = options.needed_frame_rate(f'the column {title!r} holds')
 
     published = bool(keys & _PUBLISHED)
-    ignored = [x for x in table.titles if x and x not in titles.values() and x != 'flags']
+    ignored = _ignored_columns(table, titles.values())
     if titles['label'] == 'verb' and 'label' not in options.columns:
         warn_once(f'{table.origin}: the classes are the verbs; for nouns add --columns label=noun')
     elif ignored and not options.columns:
         read = ', '.join(f'{role}={title}' for role, title in titles.items())
-        warn_once(
-            f'{table.origin}: ignoring the columns {listing(map(repr, ignored))}; reading {read}'
-        )
+        warn_once(f'{table.origin}: ignoring the columns {listing(ignored)}; reading {read}')
     return Sheet(table.origin, table.name, rows, table.decimal_mark, frame_rate, published)

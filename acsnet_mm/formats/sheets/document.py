@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -10,7 +9,7 @@ from typing import Any
 
 from ...errors import InputError, listing
 from ..database import Document
-from ..names import label_key, strip_extension
+from ..names import Spelling, label_key, strip_extension, tidy
 from ..subsets import ROLES, role_in_name, subset_role
 from ..text import counted, located, to_segment, warn_once
 from .clock import check_clock, decimal_marks, parse_time
@@ -58,7 +57,7 @@ def quiet_labels(labels: Iterable[str], options: SheetOptions) -> set[str]:
 def _names(rows: Sequence[Row]) -> dict[str, str]:
     """Each name as typed, and the one under which its video is kept: with its extension."""
     first_rows = {row.video: row for row in reversed(rows)}
-    normal = {row.video: unicodedata.normalize('NFC', row.video) for row in rows}
+    normal = {row.video: tidy(row.video) for row in rows}
     # The lists of UCF-Crime's and XD-Violence's features have a row for each of ten crops.
     if all(map(_CROP.search, normal)):
         labels = {(_CROP.sub('', row.video), *row.labels) for row in rows}
@@ -68,13 +67,13 @@ def _names(rows: Sequence[Row]) -> dict[str, str]:
     for name in normal.values():
         if strip_extension(name) != name:
             files[strip_extension(name)].add(name)
-    spelled: dict[str, str] = {}
+    spelled: dict[tuple[str, ...], str] = {}
     for row in map(first_rows.__getitem__, normal):
         stem = strip_extension(normal[row.video])
-        if (earlier := spelled.setdefault(stem.casefold(), stem)) != stem:
+        if (earlier := spelled.setdefault(Spelling.of(row.video).place, stem)) != stem:
             raise InputError(
-                f'{row.where}: {stem!r} and {earlier!r} differ only in letter case: spell a video '
-                'in one way, or rename one of the two'
+                f'{row.where}: {stem!r} and {earlier!r} differ only in letter case, width, '
+                'punctuation or the ending: spell a video in one way, or rename one of the two'
             )
         if len(found := files[normal[row.video]]) > 1:
             raise InputError(

@@ -1,6 +1,5 @@
 """A person's verdicts on detected events: ``video,label,start,end,verdict``."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ import numpy as np
 from ...errors import InputError
 from ...structures import Events
 from ...temporal import iou
-from ..names import label_key, strip_extension
+from ..names import Spelling, fold, label_key, strip_extension
 from ..text import located, to_segment
 from .clock import check_clock, decimal_marks, parse_time
 from .columns import Columns
@@ -53,7 +52,7 @@ _Verdicts = dict[tuple[str, float, float], _Verdict]
 
 
 def _verdict(row: dict[str, str], marks: set[str]) -> _Verdict:
-    verdict = row['verdict'].lower()
+    verdict = fold(row['verdict'])
     if verdict not in VERDICTS:
         raise InputError(f'the verdict {row["verdict"][:40]!r} is none of {", ".join(VERDICTS)}')
     if not row['video']:
@@ -68,10 +67,13 @@ def _verdict(row: dict[str, str], marks: set[str]) -> _Verdict:
     return _Verdict(verdict, event[0], *to_segment([parse_time(x, marks) for x in event[1:]]))
 
 
-def _table_verdicts(table: Table) -> dict[str, _Verdicts]:
-    """By video, the last verdict on each event. Rows without a verdict say nothing."""
+def _table_verdicts(table: Table, spelled: dict[tuple[str, ...], str]) -> dict[str, _Verdicts]:
+    """By video, the last verdict on each event. Rows without a verdict say nothing.
+
+    Args:
+        spelled: The name that each video had first. This table's new videos are added.
+    """
     videos: dict[str, _Verdicts] = defaultdict(dict)
-    spelled: dict[str, str] = {}
     with located(table.origin):
         records = [(f'line {line}', row) for line, row in table.read(_COLUMNS) if row['verdict']]
         times = {row[role]: where for where, row in records for role in ('start', 'end')}
@@ -80,8 +82,9 @@ def _table_verdicts(table: Table) -> dict[str, _Verdicts]:
         for where, row in records:
             with located(where):
                 each = _verdict(row, marks)
-            name = strip_extension(unicodedata.normalize('NFC', row['video']))
-            name = spelled.setdefault(name.casefold(), name)
+            name = spelled.setdefault(
+                Spelling.of(row['video']).place, strip_extension(row['video'])
+            )
             videos[name][label_key(each.label), round(each.start, 3), round(each.end, 3)] = each
     return videos
 
@@ -110,9 +113,10 @@ def read_reviews(paths: Iterable[str | Path]) -> dict[str, Review]:
     never have quite the same times.
     """
     videos: dict[str, _Verdicts] = defaultdict(dict)
+    spelled: dict[tuple[str, ...], str] = {}
     for path in paths:
         for table in read_tables(Path(path).expanduser(), _COLUMNS):
-            for name, later in _table_verdicts(table).items():
+            for name, later in _table_verdicts(table, spelled).items():
                 kept = {k: x for k, x in videos[name].items() if not _is_judged_again(x, later)}
                 videos[name] = kept | later
     return {name: _review(verdicts) for name, verdicts in videos.items()}
@@ -121,13 +125,13 @@ def read_reviews(paths: Iterable[str | Path]) -> dict[str, Review]:
 def is_review(table: Table) -> bool:
     """Whether a table that has videos and labels is a review, and so no plain list of events."""
     verdicts = table.read(Columns(['verdict'], ()))
-    return any(row['verdict'].lower() in VERDICTS for _, row in verdicts)
+    return any(fold(row['verdict']) in VERDICTS for _, row in verdicts)
 
 
 def complete_videos(table: Table) -> Sheet:
     """A review as ground truth: the correct events of the videos that are marked complete."""
     rows = []
-    for name, verdicts in _table_verdicts(table).items():
+    for name, verdicts in _table_verdicts(table, {}).items():
         if _review(verdicts).complete:
             rows.append(Row(name, name))
             correct = (each for each in verdicts.values() if each.verdict == 'correct')

@@ -3,12 +3,14 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from ...errors import InputError
+from ..names import tidy
 from ..safe_text import from_cell
 from ..text import located, read_text
 from .columns import Columns
@@ -24,6 +26,13 @@ Line = tuple[int, list[str]]
 
 class NoHeader(InputError):
     """No row of a file has the titles that are needed."""
+
+
+def _cell(text: str, role: str) -> str:
+    """Names keep their letters. In times and keywords, full-width ones become the usual ones."""
+    if not (text.isascii() and text.isprintable()):
+        text = tidy(text if role in ('video', 'label') else unicodedata.normalize('NFKC', text))
+    return from_cell(text)
 
 
 @dataclass(frozen=True)
@@ -51,12 +60,11 @@ class Table:
         return ',' if self.separator == ';' else '.'
 
     def records(self, places: Mapping[str, int | None]) -> Iterator[tuple[int, dict[str, str]]]:
-        """Each row's number, and its cells at these indices; ``''`` where there is none."""
+        """Each row's number, and its tidied cells at these indices; ``''`` where there is none."""
         blank = dict.fromkeys(places, '')
         present = [(role, place) for role, place in places.items() if place is not None]
         for number, cells in self.lines:
-            given = {role: from_cell(cells[i]) for role, i in present if i < len(cells)}
-            yield number, blank | given
+            yield number, blank | {x: _cell(cells[i], x) for x, i in present if i < len(cells)}
 
     def read(self, columns: Columns) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's number, and its cells by role."""
@@ -84,8 +92,8 @@ def _body(lines: Iterable[Line], titles: list[str], separator: str) -> list[Line
     for number, cells in lines:
         if separator and any(cells[width:]):
             raise InputError(
-                f'line {number} has more cells than the header; put quotation marks around a '
-                f'cell that contains {separator!r}'
+                f'line {number} has more cells than the header has titles. Give every column a '
+                f'title, and put quotation marks around a cell that contains {separator!r}'
             )
         if any(cells[:width]) and cells[:width] != titles[:width]:
             body.append((number, cells))

@@ -44,7 +44,7 @@ def _rows(project: dict[str, Any], videos: dict[str, str], chosen: str | None) -
         labels = value.split(',') if attribute['type'] == _CHECKBOX else [value]
         if attribute['type'] != _TEXT:
             labels = [attribute['options'].get(label, label) for label in labels]
-        times = [f'{time:.6f}' for time in mark['z']] or ['']
+        times = [f'{float(time):.6f}' for time in mark['z']] or ['']
         video = videos[str(mark['vid'])]
         yield Row(
             f'segment {name}', video, [label.strip() for label in labels], times[0], times[-1]
