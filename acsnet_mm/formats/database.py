@@ -6,7 +6,7 @@ Labels are read apart from times: what is wrong with a time cannot reach trainin
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -22,6 +22,8 @@ from .text import expect, located, to_label, to_number, to_segment
 FORMAT_VERSION = 1
 
 Document = dict[str, Any]
+#: Gives a file's document. Its argument says of a subset's name whether its times are parsed.
+Reader = Callable[[Callable[[str], bool]], Document]
 
 #: THUMOS14's names, UCF-Crime's, and ActivityNet's YouTube ids.
 _BENCHMARK_NAME = re.compile(
@@ -72,27 +74,30 @@ def parse_labels(document: Document, where: object) -> GroundTruth:
         database = expect(document['database'], dict, '"database"')
         if not database:
             raise InputError('it lists no videos')
-        videos, benchmark = {}, _is_benchmark(document)
+        benchmark, subsets, typed = _is_benchmark(document), {}, {}
         for name, entry in database.items():
+            with located(f'video {name!r}'):
+                subsets[name] = _field(expect(entry, dict, 'its entry'), 'subset', str, '')
+                typed[name] = _labels(entry)
+
+        spelling = unify_labels((x for labels in typed.values() for x in labels or ()), where)
+        labelled = {subset_role(subsets[name]) for name, labels in typed.items() if labels}
+        videos = {}
+        for name, entry in database.items():
+            if labels := typed[name]:
+                labels = tuple(sorted({spelling[label] for label in labels}))
+            elif subset_role(subsets[name]) not in labelled and entry.get('labels') is None:
+                labels = None  # secret, as in ActivityNet's testing
             with located(f'video {name!r}'):
                 videos[name] = Video(
                     name,
-                    fold(_field(expect(entry, dict, 'its entry'), 'subset', str, '')),
-                    _labels(entry),
+                    fold(subsets[name]),
+                    labels,
                     duration=_positive(entry, 'duration'),
                     fps=_positive(entry, 'fps'),
                     source=_field(entry, 'source', str),
                     benchmark=benchmark,
                 )
-
-        spelling = unify_labels((x for v in videos.values() for x in v.labels or ()), where)
-        labelled = {subset_role(video.subset) for video in videos.values() if video.labels}
-        for name, video in videos.items():
-            if video.labels:
-                labels = tuple(sorted({spelling[label] for label in video.labels}))
-                videos[name] = replace(video, labels=labels)
-            elif subset_role(video.subset) not in labelled and database[name].get('labels') is None:
-                videos[name] = replace(video, labels=None)  # secret, as in ActivityNet's testing
 
         grid = document.get('time_grid')
         return GroundTruth(
@@ -103,22 +108,23 @@ def parse_labels(document: Document, where: object) -> GroundTruth:
         )
 
 
-def _segments(values: Iterable[Any]) -> np.ndarray:
-    return np.array([to_segment(value) for value in values], np.float64).reshape(-1, 2)
-
-
-def _with_events(video: Video, annotations: list[dict[str, Any]]) -> Video:
+def _with_times(video: Video, entry: dict[str, Any]) -> Video:
+    if ambiguous := _field(entry, 'ambiguous', list, []):
+        video = replace(video, ambiguous=np.array([to_segment(each) for each in ambiguous]))
     if not video.labels:
-        return replace(video, events=None if video.labels is None else Events())
+        return video if video.labels is None else replace(video, events=Events())
+    annotations = entry.get('annotations') or []
     spelling = {label_key(label): label for label in video.labels}
-    events = Events.from_rows(
+    rows = [
         (spelling[label_key(str(annotation['label']))], *to_segment(annotation['segment']))
         for annotation in annotations
         if annotation.get('segment') is not None
-    )
-    if annotations and len(events) == len(annotations):
-        return replace(video, events=events)
-    return replace(video, partial_events=events)
+    ]
+    if not rows:
+        return video
+    if len(rows) == len(annotations):
+        return replace(video, events=Events.from_rows(rows))
+    return replace(video, partial_events=Events.from_rows(rows))
 
 
 def add_times(
@@ -127,12 +133,8 @@ def add_times(
     """``gt`` with the segments that its document gives for these videos, or for all."""
     timed = {}
     for video in gt.videos.values() if videos is None else videos:
-        entry = document['database'][video.name]
         with located(f'{where}: video {video.name!r}'):
-            timed[video.name] = replace(
-                _with_events(video, entry.get('annotations') or []),
-                ambiguous=_segments(_field(entry, 'ambiguous', list, [])),
-            )
+            timed[video.name] = _with_times(video, document['database'][video.name])
     segments = [video.known_events.segments for video in timed.values()]
     durations = [video.duration or math.nan for video in timed.values()]
     with located(where):

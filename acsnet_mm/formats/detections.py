@@ -12,11 +12,8 @@ import numpy as np
 
 from ..errors import InputError, listing
 from ..structures import Detections, Events
-from .atomic import atomic_write
-from .json_files import dumps, read_json
-from .sheets.detection_table import read_detection_table
-from .sheets.table import NoHeader
-from .sheets.workbooks import WORKBOOK_SUFFIXES
+from .json_files import read_json, write_results_json
+from .sheets.options import WORKBOOK_SUFFIXES
 from .text import located, read_text
 from .thumos import parse_text_detections
 
@@ -60,12 +57,15 @@ def _events(raw: msgspec.Raw, to_name: Callable[[str | int], str]) -> Events:
     return _check_finite(Events(times.reshape(-1, 2), labels, np.array([x.score for x in items])))
 
 
-def _read_lines(text: str, path: Path) -> Detections:
+def _read_rows(path: Path, text: str | None = None) -> Detections:
     """A table if there is a header, or else THUMOS14's text."""
+    from .sheets.detection_table import read_detection_table  # slow to import; JSON needs neither
+    from .sheets.table import NoHeader
+
     try:
         return read_detection_table(path)
     except NoHeader:
-        if re.match(r'\s*\S*[,;]', text):
+        if text is None or re.match(r'\s*\S*[,;]', text):
             raise
     return parse_text_detections(text, path)
 
@@ -79,12 +79,12 @@ def read_detections(path: str | Path) -> Detections:
     """
     path = Path(path)
     if path.suffix.lower() in ('.eaf', *WORKBOOK_SUFFIXES):
-        return read_detection_table(path)
+        return _read_rows(path)
     text = read_text(path)
     if not text or text.isspace():
         raise InputError(f'{path}: the file is empty')
     if path.suffix.lower() != '.json' and not re.match(r'\s*\{', text):
-        return _read_lines(text, path)
+        return _read_rows(path, text)
     try:
         results = _FILE.decode(text).results
     except (msgspec.DecodeError, RecursionError) as error:
@@ -102,6 +102,13 @@ def read_detections(path: str | Path) -> Detections:
     return detections
 
 
+def _items(video: str, events: Events) -> list[dict[str, Any]]:
+    with located(f'video {video!r}'):
+        _check_finite(events)
+    rows = zip(events.labels, events.scores.tolist(), events.segments.tolist(), strict=True)
+    return [{'label': label, 'score': score, 'segment': span} for label, score, span in rows]
+
+
 def write_detections(path: str | Path, detections: Detections, **extras: Any) -> None:
     """Write ActivityNet's result JSON, one video at a time.
 
@@ -109,12 +116,4 @@ def write_detections(path: str | Path, detections: Detections, **extras: Any) ->
         extras: More top-level keys. The toolkit's ``version`` and ``external_data`` have defaults.
     """
     header = {'version': 'VERSION 1.3', 'external_data': {}, **extras}
-    with located(path), atomic_write(path) as stream:
-        stream.write(dumps(header)[:-1] + b',"results":{')
-        for index, (video, events) in enumerate(detections.items()):
-            with located(f'video {video!r}'):
-                _check_finite(events)
-            rows = zip(events.labels, events.scores.tolist(), events.segments.tolist(), strict=True)
-            items = [{'label': x, 'score': score, 'segment': span} for x, score, span in rows]
-            stream.write((b',\n' if index else b'\n') + dumps(video) + b':' + dumps(items))
-        stream.write(b'\n}}\n')
+    write_results_json(path, header, ((x, _items(x, events)) for x, events in detections.items()))

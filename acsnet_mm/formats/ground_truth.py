@@ -1,92 +1,27 @@
 """Annotation files in every dialect, and our own ``gt.json``."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from ..errors import InputError, listing
+from ..errors import InputError
 from ..structures import GroundTruth
-from .database import Document, add_times, parse_labels, to_document
+from .database import Reader, add_times, parse_labels, to_document
 from .json_files import read_json_value, write_json
-from .names import match_names
-from .sheets import SHEET_SUFFIXES, Sheet, SheetOptions, find_sheets, read_sheets, sheet_document
-from .sheets.columns import Columns
-from .sheets.reading import json_sheet
-from .sheets.table import read_tables
+from .sheets import SHEET_SUFFIXES, SheetOptions
 from .subsets import select_subset, subset_role
-from .text import expect, located
-from .thumos import class_files, read_class_files
-
-#: Gives a file's document. Its argument says of a subset's name whether its times are parsed.
-Reader = Callable[[Callable[[str], bool]], Document]
-
-_SUBSET_TABLE = Columns(('video', 'subset'), ('video', 'subset'))
+from .text import located
 
 
-def _from_mmaction(database: dict[str, Any], path: Path) -> Document:
-    """MMAction2's shape: the videos at the top level, and their subsets in a table beside it."""
-    subsets: dict[str, str] = {}
-    for file in sorted(path.parent.glob('*video_info*.csv')):
-        [table] = read_tables(file, _SUBSET_TABLE)
-        with located(file):
-            rows = table.read(_SUBSET_TABLE)
-        subsets |= {row['video']: row['subset'] for _, row in rows}
-    listed = match_names(database, subsets)
-    if listed and len(listed) < len(database):
-        missing = listing(name for name in database if name not in listed)
-        raise InputError(f'{path}: the subset table beside it lacks {missing}')
-    for name, entry in database.items():
-        entry.setdefault('duration', entry.get('duration_second'))
-        if listed:
-            entry.setdefault('subset', subsets[listed[name]])
-        if not entry.get('subset') and not entry.get('annotations'):
-            entry.pop('annotations', None)  # without the table, they may just be secret
-    return {'database': database}
+def _open(path: Path, options: SheetOptions, more: Sequence[Path]) -> tuple[Reader, list[bool]]:
+    """A file's or folder's reader and, for each sheet in it, whether that is a review."""
+    is_json = not path.is_dir() and path.suffix.lower() not in SHEET_SUFFIXES
+    value = read_json_value(path) if is_json else None
+    if isinstance(value, dict) and 'database' in value:
+        return lambda _: value, []
+    from .other_annotations import open_annotations  # slow to import, and a gt.json needs none
 
-
-def _from_multithumos(database: dict[str, Any], path: Path) -> Document:
-    """The shape of MultiTHUMOS and Charades in TSU's and MS-TCT's code: ``[class, start, end]``."""
-    for name, entry in database.items():
-        with located(f'{path}: video {name!r}'):
-            actions = [expect(x, list, 'an action') for x in expect(entry['actions'], list, 'it')]
-        entry['annotations'] = [{'label': x[0], 'segment': x[1:]} for x in actions if x]
-    return {'database': database}
-
-
-def _json_document(document: Any, path: Path) -> Document:
-    if 'database' in expect(document, dict, f'{path}: the file'):
-        return document
-    entries = document.values()
-    if entries and all(isinstance(entry, dict) for entry in entries):
-        if all({'annotations', 'labels'} & set(entry) for entry in entries):
-            return _from_mmaction(document, path)
-        if all('actions' in entry for entry in entries):
-            return _from_multithumos(document, path)
-    hint = '. Is this a file of detections?' if 'results' in document else ''
-    raise InputError(
-        f'{path}: annotations should be under "database", but the keys are: '
-        f'{listing(map(repr, document)) or "none"}{hint}'
-    )
-
-
-def _open(path: Path, options: SheetOptions) -> Reader | list[Sheet]:
-    """The sheets in a file or folder or, if it holds annotations of another kind, their reader."""
-    if path.is_dir():
-        if any(label != 'Ambiguous' for _, label, _ in class_files(path)):
-            return lambda timed: read_class_files(path, timed)
-        if files := find_sheets(path, options):
-            return [sheet for file in files for sheet in read_sheets(file, options)]
-        raise InputError(
-            f"{path}: holds no gt.json, no sheet, nor THUMOS14's <Class>_test.txt files. "
-            'Write a gt.json with "acsnet prepare"'
-        )
-    if path.suffix.lower() in SHEET_SUFFIXES:
-        return read_sheets(path, options)
-    value = read_json_value(path)
-    if sheet := json_sheet(value, path, options):
-        return [sheet]
-    document = _json_document(value, path)
-    return lambda _: document
+    read, sheets = open_annotations(path, value, options, more)
+    return read, [sheet.is_review for sheet in sheets]
 
 
 class AnnotationFile:
@@ -105,18 +40,13 @@ class AnnotationFile:
     ) -> None:
         path, options = Path(path).expanduser(), options or SheetOptions()
         self.path = path / 'gt.json' if (path / 'gt.json').is_file() else path
-        opened = _open(self.path, options)
-        if isinstance(opened, list):
-            sheets = opened + [sheet for file in more for sheet in read_sheets(file, options)]
-            self._read: Reader = lambda timed: sheet_document(sheets, options, timed)
-            self.is_review = all(sheet.is_review for sheet in sheets)
-        elif more or options != SheetOptions():
+        self._read, reviews = _open(self.path, options, more)
+        if not reviews and (more or options != SheetOptions()):
             raise InputError(
                 f'{self.path} is no sheet: it is read alone, and without --columns, --nothing, '
                 '--keep-label or --frame-rate'
             )
-        else:
-            self._read, self.is_review = opened, False
+        self.is_review = bool(reviews) and all(reviews)
         self._document = self._read(lambda _: False)
         self.labels = parse_labels(self._document, self.path)
 

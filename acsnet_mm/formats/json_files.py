@@ -1,10 +1,12 @@
 """Reading and writing JSON, with faults named by file and line.
 
-msgspec writes everything, and reads detections, which run to millions. Files that people edit go
-through Python's own parser, because it alone names a fault's line and shows a repeated key.
+msgspec writes everything, and reads detections, which run to millions. Annotations go through
+Python's own parser, because it alone shows a repeated key, and reads the NaN that Python programs
+write for a missing time.
 """
 
 import json
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -70,3 +72,14 @@ def write_json(path: str | Path, value: Any) -> None:
     """Write a JSON file, whole or not at all."""
     with located(path), atomic_write(path) as stream:
         stream.write(dumps(value) + b'\n')
+
+
+def write_results_json(
+    path: str | Path, header: Mapping[str, Any], results: Iterable[tuple[str, Any]]
+) -> None:
+    """Write the keys of ``header`` and then ``"results"``, holding one video's at a time."""
+    with located(path), atomic_write(path) as stream:
+        stream.write(dumps({**header, 'results': {}}).removesuffix(b'}}'))
+        for index, (video, value) in enumerate(results):
+            stream.write((b',\n' if index else b'\n') + dumps(video) + b':' + dumps(value))
+        stream.write(b'\n}}\n')

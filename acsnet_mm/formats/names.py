@@ -30,6 +30,7 @@ def tidy(text: str) -> str:
     ).strip()
 
 
+@lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """What is left of a word however it is typed: in any case or width, or with a final period.
 
@@ -160,7 +161,7 @@ def match_names(wanted: Iterable[str], known: Iterable[str]) -> dict[str, str]:
         {'abc': 'v_abc', 'C:/films/clip.mp4': 'clip'}
     """
     wanted, known = dict.fromkeys(wanted), dict.fromkeys(known)
-    inexact = [name for name in wanted if name not in known]
+    inexact = [name for name in wanted if known and name not in known]
     index = NameIndex((x, x) for x in known if inexact)
     # Beside day1/cam and day2/cam, a bare cam is a third video, not an unclear one.
     taken = {Spelling.of(x).key for x in wanted if inexact and '/' in x and x in known}

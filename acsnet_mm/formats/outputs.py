@@ -23,7 +23,7 @@ _END_BYTES = 1 << 16
 
 #: Patterns for how a file starts.
 _STARTS = (
-    rb'\{\n  "generator": "acsnet_mm"',  # write_result
+    rb'\{(\n  )?"generator": ?"acsnet_mm"',  # JSON
     rb'\{"version":"VERSION 1\.3","external_data":\{\},("simulated":\w+,)?"(results":\{\n|flags":)',
     rb'\{"version":"pseudo-labels","simulated":',
     rb'\{\n  "subset": [^\n]*,\n  "simulated": ',  # metrics.json of release 0.2.0

@@ -1,6 +1,5 @@
 """Users' labels and video names, made fit for a line of text, a file's name or a cell."""
 
-import hashlib
 import re
 import unicodedata
 
@@ -20,6 +19,8 @@ def file_name(text: str) -> str:
     plain = re.sub(r'[^\w .-]+', '_', text).encode()[:80].decode(errors='ignore').strip(' ._-')
     if plain and plain == text:
         return plain
+    import hashlib  # slow to import, and seldom needed
+
     return f'{plain or "x"}-{hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]}'
 
 

@@ -49,4 +49,4 @@ def read_csv_features(path: Path) -> np.ndarray:
         ) from None
     if len(array) < len(rows) and array.shape[1] == 1:
         raise InputError(f'{path}: it has empty rows among its numbers')
-    return array[:, 1:] if titles[0] in ('', '""') else array
+    return array[:, 1:] if titles[0].strip('"') in ('', 'Unnamed: 0') else array

@@ -47,19 +47,19 @@ def _feature_names(names: Sequence[str], folder: Path) -> list[str]:
     whole, short = Counter(paths), []
     for name, path, spellings in zip(names, paths, endings, strict=True):
         own = [ending for ending in spellings if counts[ending] == 1]  # the longest first
-        found = [ending for ending in own if ending in index]
-        is_absolute = re.match(r'/|\w:', path)
         if not own:
             short.append(path if whole[path] == 1 else name)
+        elif len(own) == 1 or re.match(r'/|\w:', path):  # no choice, or another machine's path
+            short.append(own[-1])
         else:
-            short.append(own[-1] if is_absolute else (found or own)[0])
+            short.append(next((ending for ending in own if ending in index), own[0]))
     return short
 
 
 def _read_sheets(paths: Sequence[Path], folder: Path, options: SheetOptions) -> GroundTruth:
     gt = AnnotationFile(paths[0], options, more=paths[1:]).with_times()
     names = zip(_feature_names(list(gt.videos), folder), gt.videos.values(), strict=True)
-    return replace(gt, videos={name: replace(video, name=name) for name, video in names})
+    return replace(gt, videos={x: v if x == v.name else replace(v, name=x) for x, v in names})
 
 
 def _read(kind: str, paths: Sequence[Path], folder: Path, options: SheetOptions) -> GroundTruth:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ...errors import InputError, listing
 from ..folders import nearby_files
-from ..sheets import SheetOptions, find_sheets
+from ..sheets import SheetOptions
+from ..sheets.reading import find_sheets
 from ..subsets import role_in_name
 from ..thumos import class_files
 from .ucf_crime import official_lists

@@ -2,17 +2,10 @@
 
 Every reader gives the same :class:`~.rows.Row` records, and :mod:`.document` alone turns those
 into annotations. So the rules for labels and times hold for all formats.
+
+The readers are not imported here, so that a command which meets no sheet starts without them.
 """
 
-from .document import sheet_document
-from .reading import SHEET_SUFFIXES, find_sheets, read_sheets
-from .rows import Sheet, SheetOptions
+from .options import SHEET_SUFFIXES, SheetOptions
 
-__all__ = [
-    'SHEET_SUFFIXES',
-    'Sheet',
-    'SheetOptions',
-    'find_sheets',
-    'read_sheets',
-    'sheet_document',
-]
+__all__ = ['SHEET_SUFFIXES', 'SheetOptions']

@@ -13,7 +13,7 @@ from .clock import check_clock, decimal_marks, parse_time
 from .columns import Columns
 from .dialects import check_units
 from .elan import read_eaf
-from .rows import SheetOptions
+from .options import SheetOptions
 from .table import Table, read_tables
 
 _COLUMNS = Columns(('video', 'label', 'start', 'end', 'score'), ('video', 'start', 'end'))

@@ -11,7 +11,8 @@ from ..text import located, warn_once
 from . import boris, cells
 from .clock import decimal_marks, parse_time
 from .columns import Columns, title_key
-from .rows import Row, Sheet, SheetOptions
+from .options import SheetOptions
+from .rows import Row, Sheet
 from .table import Table
 
 ROLES = ('video', 'label', 'start', 'end', 'time', 'subset', 'duration', 'score')

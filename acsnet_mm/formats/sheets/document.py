@@ -8,12 +8,13 @@ from dataclasses import replace
 from typing import Any
 
 from ...errors import InputError, listing
-from ..database import Document
+from ..database import Document, Reader
 from ..names import Spelling, label_key, strip_extension, tidy
 from ..subsets import ROLES, role_in_name, subset_role
 from ..text import counted, located, to_segment, warn_once
 from .clock import check_clock, decimal_marks, parse_time
-from .rows import Row, Sheet, SheetOptions
+from .options import SheetOptions
+from .rows import Row, Sheet
 
 Segment = tuple[float, float]
 Entry = dict[str, Any]
@@ -56,7 +57,6 @@ def quiet_labels(labels: Iterable[str], options: SheetOptions) -> set[str]:
 
 def _names(rows: Sequence[Row]) -> dict[str, str]:
     """Each name as typed, and the one under which its video is kept: with its extension."""
-    first_rows = {row.video: row for row in reversed(rows)}
     normal = {row.video: tidy(row.video) for row in rows}
     # The lists of UCF-Crime's and XD-Violence's features have a row for each of ten crops.
     if all(map(_CROP.search, normal)):
@@ -65,22 +65,35 @@ def _names(rows: Sequence[Row]) -> dict[str, str]:
             normal = {typed: _CROP.sub('', name) for typed, name in normal.items()}
     files = defaultdict(set)
     for name in normal.values():
-        if strip_extension(name) != name:
-            files[strip_extension(name)].add(name)
-    spelled: dict[tuple[str, ...], str] = {}
-    for row in map(first_rows.__getitem__, normal):
-        stem = strip_extension(normal[row.video])
-        if (earlier := spelled.setdefault(Spelling.of(row.video).place, stem)) != stem:
+        if (stem := strip_extension(name)) != name:
+            files[stem].add(name)
+    for typed, name in normal.items():
+        if len(found := files.get(name, {name})) > 1:
+            where = next(row.where for row in rows if row.video == typed)
             raise InputError(
-                f'{row.where}: {stem!r} and {earlier!r} differ only in letter case, width, '
-                'punctuation or the ending: spell a video in one way, or rename one of the two'
+                f'{where}: {typed!r} could be any of {listing(sorted(found))}: give its extension'
             )
-        if len(found := files[normal[row.video]]) > 1:
-            raise InputError(
-                f'{row.where}: {row.video!r} could be any of {listing(sorted(found))}: '
-                'give its extension'
-            )
-    return {typed: min(files[name], default=name) for typed, name in normal.items()}
+        normal[typed] = min(found)
+    return normal
+
+
+def _check_names(sheets: Sequence[tuple[Sheet, dict[str, str]]]) -> None:
+    """Refuse a video that is spelled in two ways, or is in two sheets."""
+    first: dict[tuple[str, ...], tuple[str, Sheet]] = {}
+    for sheet, names in sheets:
+        for typed, name in names.items():
+            earlier, its_sheet = first.setdefault(Spelling.of(name).place, (name, sheet))
+            if its_sheet is not sheet:
+                raise InputError(
+                    f'{sheet.origin}: {name} is also in {its_sheet.origin}: keep it in one'
+                )
+            if earlier != name and strip_extension(earlier) != strip_extension(name):
+                where = next(row.where for row in sheet.rows if row.video == typed)
+                raise InputError(
+                    f'{sheet.origin}: {where}: {name!r} and {earlier!r} differ only in letter '
+                    'case, width, punctuation or the ending: spell a video in one way, or rename '
+                    'one of the two'
+                )
 
 
 def _add_video_facts(entry: Entry, row: Row, marks: set[str]) -> None:
@@ -143,14 +156,13 @@ def _parse_times(
                 segment = _segment(row, sheet, duration, marks) if row.start or row.end else None
             except _Impossible as error:
                 impossible.append(f'{row.where}: {error}')
-                entry['labels'] += row.labels
                 continue
         if segment and duration and segment[1] > duration:
             clipped.append(row.where)
             segment = segment[0], duration
         parsed.append((row, entry, segment))
     if impossible:
-        places = listing((fault.partition(':')[0] for fault in impossible), 20)
+        places = listing(dict.fromkeys(fault.partition(':')[0] for fault in impossible), 20)
         if not sheet.published or len(impossible) > IMPOSSIBLE_SHARE * len(rows):
             raise InputError(impossible[0] + (f' (all such: {places})' if impossible[1:] else ''))
         warn_once(
@@ -191,24 +203,24 @@ def _add_events(rows: Sequence[tuple[Row, Entry, Segment | None]], origin: str) 
         )
 
 
-def _database(sheet: Sheet, subset: str, timed: Callable[[str], bool]) -> dict[str, Entry]:
+def _decimal_marks(sheet: Sheet) -> set[str]:
     times = (x for row in sheet.rows for x in (row.start, row.end, row.duration))
-    marks = decimal_marks(times) or {sheet.decimal_mark}
-    names = _names(sheet.rows)
+    return decimal_marks(times) or {sheet.decimal_mark}
+
+
+def _entries(sheet: Sheet, names: dict[str, str], subset: str, marks: set[str]) -> dict[str, Entry]:
+    """A sheet's videos, with their times as text."""
     # An empty list of labels says that nothing happens, not that they are unknown.
     database: dict[str, Entry] = {x: {'labels': [], 'annotations': []} for x in names.values()}
     for row in sheet.rows:
-        with located(row.where):
-            _add_video_facts(database[names[row.video]], row, marks)
-    wanted = []
-    for row in sheet.rows:
         entry = database[names[row.video]]
-        if timed(entry.setdefault('subset', subset)):
-            wanted.append((row, entry))
-        else:
-            text = [row.start, row.end] if row.start else None
-            entry['annotations'] += [{'label': label, 'segment': text} for label in row.labels]
-    _add_events(_parse_times(wanted, sheet, marks), sheet.origin)
+        if row.subset or row.duration or not row.video:
+            with located(row.where):
+                _add_video_facts(entry, row, marks)
+        text = [row.start, row.end] if row.start else None
+        entry['annotations'] += [{'label': label, 'segment': text} for label in row.labels]
+    for entry in database.values():
+        entry.setdefault('subset', subset)
     return database
 
 
@@ -219,31 +231,35 @@ def _without(quiet: set[str], row: Row) -> Row:
     return replace(row, labels=labels) if labels else replace(row, labels=(), start='', end='')
 
 
-def sheet_document(
-    sheets: Sequence[Sheet], options: SheetOptions, timed: Callable[[str], bool]
-) -> Document:
-    """One or more sheets in ActivityNet's shape.
+def sheet_reader(sheets: Sequence[Sheet], options: SheetOptions) -> Reader:
+    """One or more sheets in ActivityNet's shape. Times stay text until they are asked for.
 
     Of several sheets with names such as ``train`` and ``test``, each gives its videos that subset.
-
-    Args:
-        timed: Says of a subset's name whether its times are to be parsed. Others stay text.
     """
     with located(listing(sheet.origin for sheet in sheets)):
         labels = (x for each in sheets if not each.is_review for r in each.rows for x in r.labels)
         quiet = quiet_labels(labels, options)
     roles = [role_in_name(sheet.name) for sheet in sheets]
     database: dict[str, Entry] = {}
-    origins: dict[str, str] = {}
+    named = []
     for sheet, role in zip(sheets, roles, strict=True):
+        if quiet:
+            sheet = replace(sheet, rows=[_without(quiet, row) for row in sheet.rows])
         with located(sheet.origin):
-            if quiet:
-                sheet = replace(sheet, rows=[_without(quiet, row) for row in sheet.rows])
-            entries = _database(sheet, role if len(set(roles)) > 1 else '', timed)
-            for name in entries:
-                if origins.setdefault(strip_extension(name), sheet.origin) != sheet.origin:
-                    raise InputError(
-                        f'{name} is also in {origins[strip_extension(name)]}: keep it in one'
-                    )
-        database |= entries
-    return {'benchmark': False, 'database': database}
+            names, marks = _names(sheet.rows), _decimal_marks(sheet)
+            database |= _entries(sheet, names, role if len(set(roles)) > 1 else '', marks)
+        named.append((sheet, names, marks))
+    _check_names([(sheet, names) for sheet, names, _ in named])
+
+    def read(timed: Callable[[str], bool]) -> Document:
+        parsed: dict[str, Entry] = {}
+        for sheet, names, marks in named:
+            wanted = [name for name in names.values() if timed(database[name]['subset'])]
+            if wanted and any(row.start or row.end or row.duration for row in sheet.rows):
+                parsed |= {name: database[name] | {'annotations': []} for name in wanted}
+                rows = [(x, parsed[names[x.video]]) for x in sheet.rows if names[x.video] in parsed]
+                with located(sheet.origin):
+                    _add_events(_parse_times(rows, sheet, marks), sheet.origin)
+        return {'benchmark': False, 'database': database | parsed}
+
+    return read

@@ -8,7 +8,8 @@ from urllib.parse import unquote
 from ...errors import InputError, listing
 from ..names import VIDEO_EXTENSIONS
 from ..text import located, warn_once
-from .rows import Row, Sheet, SheetOptions
+from .options import SheetOptions
+from .rows import Row, Sheet
 
 #: In the files that we write: the property that names the video, and the tier of its flags.
 VIDEO_PROPERTY = 'acsnet_video'

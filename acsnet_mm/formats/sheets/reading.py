@@ -11,13 +11,12 @@ from .columns import title_key
 from .dialects import sheet_columns, table_sheet
 from .elan import read_eaf
 from .lists import read_list
+from .multithumos import is_multithumos, multithumos_sheet
+from .options import LIST_SUFFIXES, SHEET_SUFFIXES, WORKBOOK_SUFFIXES, SheetOptions
 from .reviews import complete_videos, is_review
-from .rows import Sheet, SheetOptions
+from .rows import Sheet
 from .table import NoHeader, Table, read_tables
 from .via import is_via_project, via_sheet
-from .workbooks import WORKBOOK_SUFFIXES
-
-SHEET_SUFFIXES = ('.csv', '.tsv', '.txt', '.eaf', *WORKBOOK_SUFFIXES)
 
 
 def _json_table(items: list[Any], path: Path, options: SheetOptions) -> Table:
@@ -32,11 +31,13 @@ def _json_table(items: list[Any], path: Path, options: SheetOptions) -> Table:
 
 
 def json_sheet(value: Any, path: Path, options: SheetOptions) -> Sheet | None:
-    """The rows of a VIA project or of a list of events; None for any other JSON."""
+    """The rows of a VIA project, a list of events or MultiTHUMOS; None for any other JSON."""
     if isinstance(value, list):
         return table_sheet(_json_table(value, path, options), options)
     if isinstance(value, dict) and is_via_project(value):
         return via_sheet(value, path, options)
+    if isinstance(value, dict) and is_multithumos(value):
+        return multithumos_sheet(value, path, options)
     return None
 
 
@@ -72,14 +73,16 @@ def _holds_labels(path: Path, options: SheetOptions) -> bool:
         with suppress(NoHeader):
             tables = read_tables(path, lambda titles: sheet_columns(titles, options))
             return not any('score' in map(title_key, table.titles) for table in tables)
-        return path.suffix.lower() == '.txt' and read_list(path, options) is not None
+        return path.suffix.lower() in LIST_SUFFIXES and read_list(path, options) is not None
     except InputError:  # a faulty sheet is not to be passed over in silence
-        return path.suffix.lower() not in ('.txt', '.json')
+        return path.suffix.lower() not in (*LIST_SUFFIXES, '.json')
 
 
 def _is_json_sheet(path: Path) -> bool:
     value = read_json_value(path)
-    return isinstance(value, list) or (isinstance(value, dict) and is_via_project(value))
+    if isinstance(value, dict):
+        return is_via_project(value) or is_multithumos(value)
+    return isinstance(value, list)
 
 
 def find_sheets(folder: Path, options: SheetOptions) -> list[Path]:
@@ -90,5 +93,7 @@ def find_sheets(folder: Path, options: SheetOptions) -> list[Path]:
     files = sorted(path for path in folder.glob('[!.~]*') if path.is_file())
     files = [path for path in files if path.suffix.lower() in (*SHEET_SUFFIXES, '.json')]
     files = [path for path in files if path.name != 'gt.json']
-    sheets = [path for path in files if _holds_labels(path, options)]
-    return sheets or [path for path in files if path.suffix.lower() != '.json']
+    possible = [path for path in files if path.suffix.lower() != '.json']
+    if len(files) == len(possible) == 1:
+        return possible
+    return [path for path in files if _holds_labels(path, options)] or possible

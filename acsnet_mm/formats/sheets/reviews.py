@@ -124,8 +124,8 @@ def read_reviews(paths: Iterable[str | Path]) -> dict[str, Review]:
 
 def is_review(table: Table) -> bool:
     """Whether a table that has videos and labels is a review, and so no plain list of events."""
-    verdicts = table.read(Columns(['verdict'], ()))
-    return any(fold(row['verdict']) in VERDICTS for _, row in verdicts)
+    places = Columns(['verdict'], ()).places(table.titles)
+    return bool(places) and any(fold(x['verdict']) in VERDICTS for _, x in table.records(places))
 
 
 def complete_videos(table: Table) -> Sheet:

@@ -14,7 +14,8 @@ from ..names import tidy
 from ..safe_text import from_cell
 from ..text import located, read_text
 from .columns import Columns
-from .workbooks import WORKBOOK_SUFFIXES, read_worksheets
+from .options import WORKBOOK_SUFFIXES
+from .workbooks import read_worksheets
 
 SEPARATORS = ',;\t|'
 #: The header is looked for in this many rows, below any titles and notes.

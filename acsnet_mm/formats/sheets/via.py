@@ -6,7 +6,8 @@ from typing import Any
 
 from ...errors import InputError, listing
 from ..text import located, warn_once
-from .rows import Row, Sheet, SheetOptions
+from .options import SheetOptions
+from .rows import Row, Sheet
 
 #: Kinds of attribute. The values of all but text are keys of the attribute's options.
 _TEXT, _CHECKBOX = 1, 2

@@ -1,14 +1,16 @@
 """The cells of Excel and OpenDocument workbooks, as the text that a CSV file would hold."""
 
 import datetime
+import re
 import sys
+import zipfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
+from ..text import warn_once
 from .clock import format_time
-
-WORKBOOK_SUFFIXES = ('.xlsx', '.xlsm', '.xls', '.ods')
 
 
 def _text(cell: Any) -> str:
@@ -31,23 +33,36 @@ def _lines(worksheet: Any, with_merged: bool) -> list[tuple[int, list[str]]]:
     return list(enumerate(cells, 1))
 
 
+def _warn_of_merged_rows(path: Path) -> None:
+    """In an OpenDocument file, calamine cannot tell which cells are merged."""
+    with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as archive:
+        if re.search(b'number-rows-spanned="(?!1")', archive.read('content.xml')):
+            warn_once(
+                f'{path}: a cell that is merged over several rows counts for the first only. '
+                'Unmerge it and fill in each row, or save the workbook as .xlsx'
+            )
+
+
 def read_worksheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
     """By name, the numbered rows of each worksheet that is not hidden."""
     if sys.version_info < (3, 11):
         raise InputError(f'{path}: reading a workbook needs Python 3.11 or later; save it as CSV')
     import python_calamine as calamine  # most commands never need it
 
-    with_merged = path.suffix.lower() != '.ods'  # calamine cannot tell them there
+    merged = path.suffix.lower() != '.ods'
     with path.open('rb') as file:
         try:
             book = calamine.CalamineWorkbook.from_filelike(file)
-            return {
-                sheet.name: _lines(book.get_sheet_by_name(sheet.name), with_merged)
-                for sheet in book.sheets_metadata
-                if sheet.visible == calamine.SheetVisibleEnum.Visible
-                and sheet.typ == calamine.SheetTypeEnum.WorkSheet
+            worksheets = {
+                x.name: _lines(book.get_sheet_by_name(x.name, load_merged_cells=merged), merged)
+                for x in book.sheets_metadata
+                if x.visible == calamine.SheetVisibleEnum.Visible
+                and x.typ == calamine.SheetTypeEnum.WorkSheet
             }
         except calamine.CalamineError as error:
             raise InputError(
                 f'{path}: not a readable workbook ({error}). Save it again, or as CSV'
             ) from None
+    if not merged:
+        _warn_of_merged_rows(path)
+    return worksheets
