@@ -64,7 +64,7 @@ class Spelling(NamedTuple):
     @classmethod
     def of(cls, name: str) -> 'Spelling':
         """Take a name apart."""
-        *folders, file = tidy(name).replace('\\', '/').split('/')
+        *folders, file = unicodedata.normalize('NFC', name).replace('\\', '/').split('/')
         whole = fold(file).removesuffix('.npy')
         folded = strip_extension(whole)
         return cls(

@@ -81,6 +81,16 @@ def test_loads_no_heavy_library(files):
     subprocess.run([sys.executable, '-c', code, *files], check=True, capture_output=True)
 
 
+def test_json_files_are_scored_without_the_readers_of_tables(files, tmp_path):
+    write_detections(tmp_path / 'found.json', read_detections(files[1]))
+    code = (
+        'import sys; from acsnet_mm.cli import main; assert main(["eval", *sys.argv[1:]]) == 0; '
+        'assert "acsnet_mm.formats.sheets.table" not in sys.modules'
+    )
+    command = [sys.executable, '-c', code, files[0], tmp_path / 'found.json']
+    subprocess.run(command, check=True, capture_output=True)
+
+
 def test_published_detections_score_as_with_the_official_evaluators(real_data, capsys):
     cases = json.loads((real_data / 'detections/expected.json').read_text())
     assert cases

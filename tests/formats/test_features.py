@@ -57,6 +57,7 @@ def test_every_layout_gives_the_same_streams(tmp_path, files):
         '# made by savetxt\n0.5,1\n2,3\n',
         '0,1\n0.5,1\n2,3\n',
         ',0,1\n0,0.5,1\n1,2,3\n',
+        'Unnamed: 0,f0,f1\n0,0.5,1\n1,2,3\n',
         'f0;f1\n0,5;1\n2;3\n;\n',
         '\tf0\tf1\n0\t0.5\t1\n1\t2\t3\n',
     ],

@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import zipfile
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from acsnet_mm.formats import (
     read_ground_truth,
     read_reviews,
 )
+from acsnet_mm.formats.features.csv_features import read_csv_features
 from acsnet_mm.formats.prepare.ucf_crime import read_ucf_crime
 from acsnet_mm.formats.prepare.wtalc import read_wtalc
 
@@ -126,7 +128,11 @@ SAMPLES = Path(__file__).parent / 'cases'
 for sample in (
     'boris_aggregated/labels.csv',
     'boris_tabular/labels.tsv',
+    'bsn_t_init/labels.csv',
     'charades/labels.csv',
+    'dcase_strong/labels.tsv',
+    'epic/labels.csv',
+    'ucf_crime_original/Anomaly_Train.txt',
     'createml_json/ann.json',
     'mmaction_list/train.txt',
     'multithumos_json/ann.json',
@@ -146,6 +152,7 @@ for sample in (
     if sample.endswith('.json'):
         DOCUMENTS[sample] = json.loads((SAMPLES / sample).read_bytes())
 CASES['elan'] = read_ground_truth, {'a.eaf': eaf()}
+CASES['elan detections'] = read_detections, {'a.eaf': eaf()}
 CASES['review'] = (
     lambda path: {name: review.correct for name, review in read_reviews([path]).items()},
     {'r.csv': b'video,label,start,end,verdict\na,x,1.5,2,correct\na,y,3,4,wrong\na,,,,complete\n'},
@@ -214,6 +221,31 @@ def test_values_of_the_wrong_type(tmp_path, case):
         put(tmp_path / 'f.json', json.dumps(swap_a_value(DOCUMENTS[case], rng)).encode())
         refusals += refused(read, tmp_path / 'f.json')
     assert refusals > ROUNDS / 4
+
+
+def test_damaged_cells_in_a_workbook(tmp_path):
+    with zipfile.ZipFile(SAMPLES / 'xlsx/labels.xlsx') as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    path, rng, refusals = tmp_path / 'a.xlsx', random.Random(0), 0
+    for _ in range(ROUNDS):
+        damaged = rng.choice([name for name in parts if 'sheet1' in name or 'Strings' in name])
+        path.unlink(missing_ok=True)
+        with zipfile.ZipFile(path, 'w') as archive:
+            for name, data in parts.items():
+                archive.writestr(name, damage(data, rng) if name == damaged else data)
+        refusals += refused(read_ground_truth, path)
+    assert refusals > ROUNDS / 5
+
+
+@pytest.mark.parametrize('text', [b',a,b\n0,1.5,2\n1,3,4e-2\n', b'1,5;2\n3;-4,25\n'])
+def test_damaged_feature_tables(tmp_path, text):
+    path, rng = tmp_path / 'a.csv', random.Random(0)
+    for _ in range(ROUNDS):
+        put(path, damage(text, rng))
+        try:
+            assert read_csv_features(path).ndim == 2
+        except InputError as error:
+            assert str(path) in str(error)
 
 
 def test_damaged_thresholds():

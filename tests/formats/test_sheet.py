@@ -4,7 +4,12 @@ import unicodedata
 import pytest
 
 from acsnet_mm import InputError
-from acsnet_mm.formats import read_ground_truth
+from acsnet_mm.formats import match_names, read_ground_truth, read_reviews, subset_role
+
+
+def wide(text):
+    return ''.join(chr(ord(x) + 0xFEE0) if x != ' ' else '\u3000' for x in text)
+
 
 CLEAN = """video,labels,start,end,subset
 day 1/café.mp4,plongée,1.5,75.25,train
@@ -46,6 +51,12 @@ SAVED = {
     'no extension once': CLEAN.replace('café.mp4,plongée', 'café,plongée'),
     'subset once': CLEAN.replace('3725,train', '3725,'),
     'label spelling': CLEAN.replace('007,high kick|plongée', '007,"High  Kick , PLONGÉE\u200b"'),
+    'full-width label': CLEAN.replace('mp4,high kick', 'mp4,' + wide('high kick')),
+    'full-width header': CLEAN.replace('video,labels', f'{wide("video")},{wide("labels")}'),
+    'full-width times': CLEAN.replace('1.5,75.25', f'{wide("1.5")},{wide("1:15.25")}'),
+    'final period': CLEAN.replace('café.mp4,plongée', 'café.mp4,plongée.'),
+    'nul': CLEAN.replace('café.mp4,plongée,1.5', 'café.mp4\0,plongée\0,1.5\0'),
+    'colour codes': CLEAN.replace('007,high kick', '\x1b[32m007\x1b[0m,\x1b[1;32mhigh kick\x1b[0m'),
     'none': CLEAN.replace('quiet.avi,', 'quiet.avi,None'),
     'repeated row': CLEAN + 'b,plongée,0,2,test\n',
     'labels listed apart': CLEAN + 'b.mp4,plongée,,,\n',
@@ -84,6 +95,10 @@ def test_a_saved_sheet_reads_like_a_clean_one(tmp_path, form):
         ('a,jump,1,2,,10\na,run,3,5,,20', "line 3: .*whole video's length"),
         ('a,jump,100,200,,30', 'line 2: .*past the end'),
         ('a.mp4,jump\na.avi,run\na,run', 'line 4: .*a.avi, a.mp4'),
+        ('yard,jump\nyard.,run', "line 3: 'yard.' and 'yard' differ only"),
+        (f'yard,jump\n{wide("yard")},run', "line 3: .* and 'yard' differ only"),
+        ('a/b,jump\na\\b.npy,run', "line 3: .* and 'a/b' differ only"),
+        ('a,Normal.', "the label 'Normal.' can be read in two ways"),
         ('a,N/A', 'line 2: .*unclear'),
         ('a,"jump\nb,run\n', 'line 2: check its quotation marks'),
         ('a,jump\nExported on Monday', 'line 3 has one cell only'),
@@ -99,6 +114,7 @@ def test_an_unclear_row_is_named(tmp_path, rows, cause):
     ('text', 'cause'),
     [
         ('a.mp4,jump\n', 'no header row'),
+        ('video label\na jump', 'commas, semicolons or tabs'),
         ('video,label,label\na,jump,run', 'could both be the label'),
         ('video,label,start (ms),end (ms)\na,jump,1,2', 'must hold seconds'),
         ('video,label\na,jump\nb,plongée', 'line 3 is not UTF-8'),
@@ -107,6 +123,48 @@ def test_an_unclear_row_is_named(tmp_path, rows, cause):
 def test_an_unclear_file_is_named(tmp_path, text, cause):
     with pytest.raises(InputError, match=f'labels.csv: .*{cause}'):
         read(tmp_path, text, 'cp1252')
+
+
+@pytest.mark.parametrize('typed', [wide('yard.MP4'), 'yard.', 'yard.mp4.', 'yard\0', 'YARD\u200b'])
+def test_a_name_fits_however_it_is_typed(typed):
+    assert match_names([typed], ['yard', 'yard 2']) == {typed: 'yard'}
+
+
+@pytest.mark.parametrize('other', [wide('yard'), 'yard.', 'yard '])
+def test_the_name_as_it_is_typed_fits_best(other):
+    files = {'yard': 'yard.npy', other: f'{other}.npy'}
+    assert match_names(files, files.values()) == files
+
+
+@pytest.mark.parametrize('typed', [wide('Val'), 'valid', 'Validation.'])
+def test_a_subset_is_known_however_it_is_typed(typed):
+    assert subset_role(typed) == 'val'
+
+
+def test_a_later_review_may_spell_things_differently(tmp_path):
+    paths = tmp_path / 'a.csv', tmp_path / 'b.csv'
+    rows = 'yard,hop,1,2,correct\nyard,hop,5,6,correct', f'{wide("Yard")}.mp4,hop.,1,2,Wrong.'
+    for path, text in zip(paths, rows, strict=True):
+        path.write_text(f'video,label,start,end,verdict\n{text}', 'utf-8')
+    [(name, review)] = read_reviews(paths).items()
+    assert name == 'yard'
+    assert (review.correct.segments.tolist(), review.wrong.segments.tolist()) == (
+        [[5, 6]],
+        [[1, 2]],
+    )
+
+
+@pytest.mark.parametrize(
+    ('text', 'warning'),
+    [
+        ('video,label\na,sit_up\nb,situp', "'sit_up' and 'situp' are two classes"),
+        ('video,label\na,hop;spin\nb,hop+spin\nc,cup/glass', "each of 'hop+spin' is one class"),
+        (',video,,label\n0,a,spin,hop', 'columns number 3 (no title);'),
+    ],
+)
+def test_a_doubtful_reading_is_named(tmp_path, warnings_of, text, warning):
+    read(tmp_path, text)
+    assert len(warnings_of) == 1 and warning in warnings_of[0]
 
 
 def test_nothing_is_merged_or_dropped_silently(tmp_path, monkeypatch):

@@ -46,6 +46,19 @@ def boris(*presses, offset=0, duration='9.000'):
     [
         ('video,label\na,跳\uff1b跑\u3001走', {}, {'a': ['走', '跑', '跳']}),
         ("video,label\na,\"['hop', 'spin']\"\nb,[]", {}, {'a': ['hop', 'spin'], 'b': []}),
+        (
+            'video,label\na,c1 2 5\uff1blong jump 1:00 1:02',
+            {},
+            {'a': [('c1', 2, 5), ('long jump', 60, 62)]},
+        ),
+        ('video,label\na,B1-G-0\nb,b2-0-0.\nc,A', {}, {'a': ['B1', 'G'], 'b': ['B2'], 'c': []}),
+        ('x/a_label_G-0-0__0.npy\nx/a_label_G-0-0__1.npy', {}, {'x/a_label_G-0-0.npy': ['G']}),
+        (boris('x START 2', 'x STOP 5').replace('hop', 'hop.', 1), {}, {'a.mp4': [('hop.', 2, 5)]}),
+        (
+            boris('x POINT 12', duration='9.000;4.000'),
+            dict(columns={'video': 'Observation id', 'duration': ''}),
+            {'o': [('hop', 12, 12)]},
+        ),
         ('video,label\na,3.0\nb,3', {}, {'a': ['3'], 'b': ['3']}),
         (boris('x START 2.000', 'x STOP 5.000').replace(',', ';'), {}, HOP),
         ('video,label\na,3 12\nb,1 2 3', {}, {'a': ['12', '3'], 'b': ['1', '2', '3']}),
@@ -126,6 +139,8 @@ def test_a_table_is_read(tmp_path, text, options, expected):
         ),
         ('folder/a 300 1\nfolder/b 250 0\n', {}, 'counts of frames or times'),
         ('a.mp4 60 150\nb.mp4 30 120\n', {}, 'counts of frames or times'),
+        ('a 1.5 2\nb 3 4.25\n', {}, 'counts of frames or times'),
+        ('type,name,count,L1,L2,L3,L4\nhop,a,2,1,,,9', dict(frame_rate=30), 'line 2: give both'),
         ('a.mp4 1\nb.mp4 2\nc.mp4\n', {}, 'line 3: expected "path label'),
         (boris('x START 2'), {}, 'line 2: this START has no STOP'),
         (boris('x START 2', 'y STOP 3'), {}, 'line 3: expected START or POINT'),
@@ -145,6 +160,35 @@ def test_only_a_published_table_loses_its_few_impossible_events(tmp_path, warnin
     assert len(warnings_of) == 1 and 'leaving out 1 event' in warnings_of[0]
     with pytest.raises(InputError, match=r'line 32: .*ends before it starts'):
         read(tmp_path / 'own.csv', 'video,start,end,label\n' + rows)
+
+
+def test_boris_titles_may_have_full_width_brackets(tmp_path):
+    text = boris('x START 2', 'x STOP 5').replace(' (', '\uff08').replace(')', '\uff09')
+    assert read(tmp_path / 'a.csv', text) == HOP
+    assert read_ground_truth(tmp_path / 'a.csv').videos['a.mp4'].duration == 9
+
+
+def test_multithumos_is_a_published_table(tmp_path, warnings_of):
+    actions = [[1, i, i + 1.5] for i in range(30)] + [[1, 3, 4000.5]]
+    text = json.dumps({'a': {'subset': 'testing', 'duration': 30, 'actions': actions}})
+    events = read(tmp_path / 'multithumos.json', text)['a']
+    assert (len(events), events[-1]) == (30, ('1', 29, 30))
+    assert 'leaving out 1 event' in warnings_of[0] and 'now end with it' in warnings_of[1]
+
+
+def test_repcount_has_a_sheet_called_valid(tmp_path, warnings_of):
+    for name in 'train', 'valid':
+        text = f',type,name,count,L1,L2,L3,L4\n0,hop,{name}1.mp4,1,60,150.0,,\n'
+        (tmp_path / f'{name}.csv').write_text(text)
+    assert main(['prepare', 'csv', str(tmp_path), '--frame-rate', '30']) == 0
+    assert read_ground_truth(tmp_path).videos['valid1'].subset == 'val'
+    assert read(tmp_path)['valid1'] == [('hop', 2, 5)] and "columns 'count';" in warnings_of[0]
+
+
+def test_xd_violence_names_the_times_that_it_cannot_use(tmp_path, warnings_of):
+    found = read(tmp_path / 'a.txt', 'a_label_B1-G-0 1 9\nb_label_G-0-0 48 120', frame_rate=24)
+    assert found == {'a_label_B1-G-0': ['B1', 'G'], 'b_label_G-0-0': [('G', 2, 5)]}
+    assert 'not their times' in warnings_of[0] and '(line 1)' in warnings_of[0]
 
 
 def test_labels_clicks_and_segments_of_one_video_survive_prepare(tmp_path):
@@ -227,7 +271,16 @@ def test_a_workbook_that_changed_what_was_typed_is_refused(tmp_path, cells, caus
         read(path)
 
 
-def test_an_opendocument_workbook(tmp_path):
+def test_a_workbooks_cells_are_read_as_a_csv_files_are(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / 'a.xlsx') as book:
+        sheet = book.add_worksheet()
+        sheet.write_row('A1', ['video', 'label', 'start\uff08s\uff09', 'end'])
+        sheet.write_row('A2', ['a.mp4\xa0', '\x1b[32mhop\x1b[0m\0', '\uff12\uff0e\uff10', ' 5 s'])
+    assert read(path) == HOP
+
+
+@pytest.mark.parametrize('merged_rows', [1, 2])
+def test_an_opendocument_workbook(tmp_path, warnings_of, merged_rows):
     text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     time = '<table:table-cell office:value-type="time" office:time-value="PT00H00M0{}S"/>'
     rows = [
@@ -235,11 +288,13 @@ def test_an_opendocument_workbook(tmp_path):
         text.format('a.mp4') + text.format('hop') + time.format(2) + time.format(5),
     ]
     table = ''.join(f'<table:table-row>{row}</table:table-row>' for row in rows)
+    table = table.replace(' office', f' table:number-rows-spanned="{merged_rows}" office', 1)
     with zipfile.ZipFile(path := tmp_path / 'labels.ods', 'w') as archive:
         archive.writestr('mimetype', 'application/vnd.oasis.opendocument.spreadsheet')
         archive.writestr('META-INF/manifest.xml', '<manifest:manifest/>')
         archive.writestr('content.xml', f'<table:table table:name="A">{table}</table:table>')
     assert read(path) == HOP
+    assert ['Unmerge' in warning for warning in warnings_of] == [True] * (merged_rows - 1)
 
 
 def test_elan_tiers(tmp_path, warnings_of):

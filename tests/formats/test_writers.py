@@ -11,7 +11,8 @@ from pympi.Elan import Eaf
 from acsnet_mm.formats import read_detections, read_ground_truth
 from acsnet_mm.formats.eaf_writer import write_eaf
 from acsnet_mm.formats.event_lists import format_table, write_events, write_results, write_webvtt
-from acsnet_mm.formats.outputs import is_own_output
+from acsnet_mm.formats.json_files import write_results_json
+from acsnet_mm.formats.outputs import GENERATOR, is_own_output
 from acsnet_mm.formats.summary import write_summary
 
 LABELS = ['=SUM(1)', '<b>&"é"', 'sit, then rest', '007', '{=1}', 'http://x.y', '-1']
@@ -89,3 +90,10 @@ def test_a_summary_has_a_row_for_every_video_and_class(localization, tmp_path):
         "b,'=spin,0,0.0,0.0,,9.0,",
         'b,hop,0,0.0,0.0,,9.0,',
     ]
+
+
+@pytest.mark.parametrize('scores', [{}, {'a': {'hop': 0.5}, 'b"': {}}])
+def test_results_are_written_one_video_at_a_time(scores, tmp_path):
+    write_results_json(path := tmp_path / 'r.json', {'generator': GENERATOR}, iter(scores.items()))
+    assert json.loads(path.read_text()) == {'generator': GENERATOR, 'results': scores}
+    assert is_own_output(path)

@@ -33,7 +33,8 @@ def _sheets(folder: Path, options: SheetOptions) -> list[Path]:
     roles = {role_in_name(path.stem) for path in found} - {''}
     if found and (len(roles) == len(found) or {path.suffix for path in found} == {'.eaf'}):
         return found
-    return [only(found or _annotation_jsons(folder), 'label sheet', folder)]
+    option = '--annotations, which may be repeated or name a folder of sheets'
+    return [only(found or _annotation_jsons(folder), 'label sheet', folder, option)]
 
 
 def find_annotations(kind: str, folder: Path, options: SheetOptions) -> list[Path]:

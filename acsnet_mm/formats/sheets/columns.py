@@ -121,7 +121,10 @@ class Columns:
         used = {i for role in self.roles for i in self._candidates(role, titles)}
         free = [title for i, title in enumerate(titles) if title and i not in used]
         if not self.takes_option or len(free) < len(missing):
-            return f'{text}. Give each column its title, as in "{",".join(self.required)}"'
+            return (
+                f'{text}. Give each column its title, as in "{",".join(self.required)}", with '
+                'commas, semicolons or tabs between the cells'
+            )
         example = {}
         for role in missing:
             likely = [title for title in free if re.search(_HINTS.get(role, role), title.lower())]

@@ -30,6 +30,7 @@ _OTHER_UNIT = re.compile(
     r'(?<![a-z])(ms|msec|milli\w*|min|mins|minutes?|h|hours?|%)\s*[)\]]?$', re.IGNORECASE
 )
 _FRAMES = re.compile('frame', re.IGNORECASE)
+_REPETITION = re.compile('[Ll][0-9]{1,6}')
 
 Records = list[tuple[int, dict[str, str]]]
 
@@ -112,7 +113,7 @@ def _plain_rows(records: Records, titles: Mapping[str, str]) -> Iterator[Row]:
 
 def _repetition_rows(table: Table, rows: list[Row]) -> Iterator[Row]:
     """RepCount's: the columns L1, L2, ... hold each repetition's first and last frame."""
-    titles = [title for title in table.titles if re.fullmatch(r'[Ll][0-9]{1,6}', title)]
+    titles = filter(_REPETITION.fullmatch, table.titles)
     places = {x: table.titles.index(x) for x in sorted(titles, key=lambda x: int(x[1:]))}
     for row, (_, record) in zip(rows, table.records(places), strict=False):
         frames = [*record.values(), '']
@@ -121,9 +122,9 @@ def _repetition_rows(table: Table, rows: list[Row]) -> Iterator[Row]:
             yield replace(row, start=start, end=end)
 
 
-def _ignored_columns(table: Table, read: Collection[str]) -> list[str]:
+def _ignored_columns(table: Table, used: Collection[str]) -> list[str]:
     """The titles that have no role, and the places of untitled columns that hold words."""
-    ignored = [repr(x) for x in table.titles if x and x not in read and x != 'flags']
+    ignored = [repr(x) for x in table.titles if x and x not in used]
     for i in (i for i, title in enumerate(table.titles) if not title):
         if any(x and not x.isdigit() for _, row in table.lines for x in row[i : i + 1]):
             ignored.append(f'number {i + 1} (no title)')
@@ -148,14 +149,16 @@ def table_sheet(table: Table, options: SheetOptions) -> Sheet:
         if _holds_event_lengths(records, table.decimal_mark):
             records = [(line, row | {'duration': ''}) for line, row in records]
         rows = list(_plain_rows(records, titles))
+        used = [*titles.values(), 'flags']
         if {'count', 'l1', 'l2'} <= keys:
+            used += filter(_REPETITION.fullmatch, table.titles)
             frame_rate = options.needed_frame_rate('the columns L1, L2, ... hold')
             rows = list(_repetition_rows(table, rows))
         for title in filter(_FRAMES.search, (titles.get(x, '') for x in ('start', 'end', 'time'))):
             frame_rate = options.needed_frame_rate(f'the column {title!r} holds')
 
     published = bool(keys & _PUBLISHED)
-    ignored = _ignored_columns(table, titles.values())
+    ignored = _ignored_columns(table, used)
     if titles['label'] == 'verb' and 'label' not in options.columns:
         warn_once(f'{table.origin}: the classes are the verbs; for nouns add --columns label=noun')
     elif ignored and not options.columns:

@@ -172,7 +172,7 @@ def _parse_times(
     if clipped:
         warn_once(
             f'{sheet.origin}: {counted(len(clipped), "event")} ended a little after the video, and '
-            f'now end with it ({listing(clipped, 3)})'
+            f'now end with it ({listing(dict.fromkeys(clipped), 3)})'
         )
     return parsed
 
