@@ -282,10 +282,10 @@ def test_a_workbooks_cells_are_read_as_a_csv_files_are(tmp_path):
 @pytest.mark.parametrize('merged_rows', [1, 2])
 def test_an_opendocument_workbook(tmp_path, warnings_of, merged_rows):
     text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    time = '<table:table-cell office:value-type="time" office:time-value="PT00H00M0{}S"/>'
+    time = '<table:table-cell office:value-type="time" office:time-value="PT{}H00M02S"/>'
     rows = [
         ''.join(map(text.format, ['video', 'label', 'start', 'end'])),
-        text.format('a.mp4') + text.format('hop') + time.format(2) + time.format(5),
+        text.format('a.mp4') + text.format('hop') + time.format('00') + time.format(25),
     ]
     table = ''.join(f'<table:table-row>{row}</table:table-row>' for row in rows)
     table = table.replace(' office', f' table:number-rows-spanned="{merged_rows}" office', 1)
@@ -293,7 +293,7 @@ def test_an_opendocument_workbook(tmp_path, warnings_of, merged_rows):
         archive.writestr('mimetype', 'application/vnd.oasis.opendocument.spreadsheet')
         archive.writestr('META-INF/manifest.xml', '<manifest:manifest/>')
         archive.writestr('content.xml', f'<table:table table:name="A">{table}</table:table>')
-    assert read(path) == HOP
+    assert read(path) == {'a.mp4': [('hop', 2, 90_002)]}
     assert ['Unmerge' in warning for warning in warnings_of] == [True] * (merged_rows - 1)
 
 

@@ -21,6 +21,8 @@ def _text(cell: Any) -> str:
         return sign + format_time(abs(cell).total_seconds()).removesuffix('.000')
     if isinstance(cell, float):
         return f'{cell:.15g}'
+    if isinstance(cell, str) and (long := re.fullmatch(r'PT(\d+)H(\d+)M([\d.]+)S', cell)):
+        return ':'.join(long.groups())  # in an OpenDocument file, a time from 24 hours on
     return str(getattr(cell, 'value', cell)).strip()  # an error such as #N/A has a value
 
 
