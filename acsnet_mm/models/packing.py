@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 #: Named tensors, which a localizer computes and its losses read.
@@ -103,9 +104,20 @@ class Packing:
 
         The layer keeps the length, and pads with ``zeros`` or by ``replicate``.
         """
-        reach = layer.dilation[0] * (layer.kernel_size[0] // 2)
-        spread, places = self._spread(values, reach, layer.padding_mode == 'zeros')
-        return layer(spread.T.contiguous()).T.index_select(0, places)
+        size, step, zeros = layer.kernel_size[0], layer.dilation[0], layer.padding_mode == 'zeros'
+        reach = step * (size // 2)
+        if layer.groups > 1 or layer.in_channels <= size * layer.out_channels:
+            spread, places = self._spread(values, reach, zeros)
+            return layer(spread.T.contiguous()).T.index_select(0, places)
+        # Copying a wide input costs more than the products do, so the narrow results move instead.
+        taps = F.linear(values, layer.weight.permute(2, 0, 1).flatten(0, 1))
+        spread, places = self._spread(taps, reach, zeros)
+        shifted = [
+            tap.index_select(0, places - reach + index * step)
+            for index, tap in enumerate(spread.chunk(size, dim=1))
+        ]
+        total = torch.stack(shifted).sum(dim=0)
+        return total if layer.bias is None else total + layer.bias
 
     def smooth(self, values: Tensor, sigma: float) -> Tensor:
         """(T, ...) values under a Gaussian of ``sigma`` rows, cut at 3 sigma; edges repeat."""
@@ -145,9 +157,6 @@ class OneVideo(Packing):
         before, after = map(torch.zeros_like, ends) if zeros else ends
         places = torch.arange(values.shape[0], device=values.device) + reach
         return torch.cat([before, values, after]), places
-
-    def convolve(self, layer: nn.Conv1d, values: Tensor) -> Tensor:
-        return layer(values.T.contiguous()[None])[0].T
 
 
 @dataclass

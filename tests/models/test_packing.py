@@ -3,21 +3,25 @@ import torch
 from scipy.ndimage import gaussian_filter1d
 
 from acsnet_mm.models import Packing
+from acsnet_mm.models.packing import OneVideo
 
 
-def random_batch(seed):
+def random_batch(seed, width=3):
     torch.manual_seed(seed)
     lengths = torch.randint(1, 12, [seed + 1]).tolist()
-    return Packing(lengths, 'cpu'), torch.randn(sum(lengths), 3)
+    return Packing(lengths, 'cpu'), torch.randn(sum(lengths), width)
 
 
 @pytest.mark.parametrize('seed', range(4))
 @pytest.mark.parametrize('mode', ['zeros', 'replicate'])
-def test_a_convolution_sees_each_video_alone(seed, mode):
-    packing, values = random_batch(seed)
-    layer = torch.nn.Conv1d(3, 2, 5, padding='same', padding_mode=mode, dilation=1 + seed % 2)
-    alone = torch.cat([layer(video.T).T for video in packing.split(values)])
-    torch.testing.assert_close(packing.convolve(layer, values), alone)
+@pytest.mark.parametrize('width, groups', [(4, 1), (40, 1), (40, 2)])
+def test_a_convolution_sees_each_video_alone(seed, mode, width, groups):
+    packing, values = random_batch(seed, width)
+    layer = torch.nn.Conv1d(width, 2, 5, 1, 'same', 1 + seed % 2, groups, seed < 3, mode)
+    alone = [layer(video.T).T for video in packing.split(values)]
+    torch.testing.assert_close(packing.convolve(layer, values), torch.cat(alone))
+    first = packing.split(values)[0]
+    torch.testing.assert_close(OneVideo(len(first), 'cpu').convolve(layer, first), alone[0])
 
 
 @pytest.mark.parametrize('seed', range(4))
