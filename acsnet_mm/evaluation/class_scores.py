@@ -1,6 +1,6 @@
 """Video-level class scores, by which unlabelled proposals become detections."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +8,8 @@ import numpy as np
 
 from ..errors import InputError, listing
 from ..formats import match_names
-from ..formats.json_files import read_json
-from ..formats.outputs import write_result
+from ..formats.json_files import read_json, write_results_json
+from ..formats.outputs import GENERATOR
 from ..formats.text import expect, located, to_label, to_number
 from ..structures import Detections, Events
 
@@ -17,6 +17,28 @@ CLASS_SCORES = 'class_scores.json'
 
 #: By video name, the score of each class.
 ClassScores = Mapping[str, Mapping[str, float]]
+
+
+class ScoreTable(ClassScores):
+    """Class scores that stay arrays until a video's are asked for, in a twentieth of the memory.
+
+    Example:
+        >>> ScoreTable(['jump', 'run'], {'a': np.array([0.5, 0.25])})['a']
+        {'jump': 0.5, 'run': 0.25}
+    """
+
+    def __init__(self, classes: Sequence[str], rows: Mapping[str, np.ndarray]) -> None:
+        self.classes = classes
+        self.rows = rows
+
+    def __getitem__(self, video: str) -> dict[str, float]:
+        return dict(zip(self.classes, self.rows[video].tolist(), strict=True))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
 
 def _scores(entry: Any, classes: list[Any]) -> dict[str, float]:
@@ -58,7 +80,7 @@ def read_class_scores(path: str | Path) -> ClassScores:
 
 def write_class_scores(path: str | Path, scores: ClassScores) -> None:
     """Write ``{"results": {video: {label: score}}}``."""
-    write_result(path, {'results': scores})
+    write_results_json(path, {'generator': GENERATOR}, scores.items())
 
 
 def label_proposals(proposals: Detections, scores: ClassScores, top: int = 2) -> Detections:

@@ -17,7 +17,7 @@ from ..errors import InputError
 from ..formats import read_ambiguous, write_detections
 from ..formats.text import located
 from ..structures import Detections, SnippetScores, TimeGrid, Video
-from .class_scores import CLASS_SCORES, ClassScores
+from .class_scores import CLASS_SCORES, ScoreTable
 from .metric_inputs import DecodedResult, VideoResult, proposal_results
 
 PROPOSALS = 'proposals.json'
@@ -198,10 +198,7 @@ class LocalizationMetric(BaseMetric):
         return lines
 
     def _score_videos(self, results: list[DecodedResult]) -> list[str]:
-        scores: ClassScores = {
-            r.video.name: dict(zip(r.classes, r.class_scores.tolist(), strict=True))
-            for r in results
-        }
+        scores = ScoreTable(results[0].classes, {r.video.name: r.class_scores for r in results})
         if self.out_file:
             evaluation.write_class_scores(Path(self.out_file).with_name(CLASS_SCORES), scores)
         if not any(result.video.labels for result in results):

@@ -78,16 +78,14 @@ def video_accuracy(
     missing = [video.name for video in videos if not class_scores.get(video.name)]
     if missing:
         raise InputError(f'there are no class scores for {listing(missing)}')
-    rows = [
-        (
-            {label_key(name): score for name, score in class_scores[video.name].items()},
-            [label_key(name) for name in video.labels or ()],
-        )
-        for video in videos
-    ]
-    num_quiet = sum(not video.labels for video in videos)
+    true = [{label_key(name) for name in video.labels or ()} for video in videos]
+    classes = sorted(set().union(*true))
+    table = np.empty((len(videos), len(classes)))
+    num_quiet = sum(not labels for labels in true)
     right = quiet_right = 0
-    for video, (row, labels) in zip(videos, rows, strict=True):
+    for index, (video, labels) in enumerate(zip(videos, true, strict=True)):
+        row = {label_key(name): score for name, score in class_scores[video.name].items()}
+        table[index] = [row.get(name, -math.inf) for name in classes]
         best = max(row, key=row.__getitem__)
         finds_action = row[best] >= PRESENT if events is None else bool(events.get(video.name))
         if not labels:
@@ -95,11 +93,8 @@ def video_accuracy(
         elif finds_action or not num_quiet:
             right += best in labels
     ap = [
-        _ranking_ap(
-            np.array([row.get(name, -math.inf) for row, _ in rows]),
-            np.array([name in labels for _, labels in rows]),
-        )
-        for name in sorted({name for _, labels in rows for name in labels})
+        _ranking_ap(scores, np.array([name in labels for labels in true]))
+        for name, scores in zip(classes, table.T, strict=True)
     ]
     mean_ap = float(np.mean(ap or math.nan))
     return VideoAccuracy(mean_ap, len(videos), right + quiet_right, num_quiet, quiet_right)
