@@ -27,7 +27,6 @@ from ..formats import subset_role
 from ..formats.ground_truth import AnnotationFile
 from ..formats.json_files import dumps, read_json
 from ..formats.outputs import check_outputs, is_own_output
-from .collector import collect_rarely
 from .files import add_sheet_arguments, ending_in, input_file, sheet_options
 
 
@@ -93,7 +92,6 @@ def _default_to_run(args: argparse.Namespace, summary: dict[str, Any], gt: Annot
 
 
 def run(args: argparse.Namespace) -> None:
-    collect_rarely()
     check_outputs([args.figure] if args.figure else [])
     gt = AnnotationFile(args.gt, sheet_options(args))
     summary = _run_summary(args.detections)

@@ -11,13 +11,14 @@ examples:
 """
 
 import argparse
+import atexit
+import gc
 from pathlib import Path
 
 from ..errors import InputError, listing
 from ..extraction import make_settings, require_video_extra
 from ..extraction.choices import DEFAULT_MODEL
 from ..formats.sheets import SHEET_SUFFIXES
-from .collector import collect_rarely
 from .files import add_sheet_arguments, sheet_options
 
 
@@ -44,7 +45,10 @@ def run(args: argparse.Namespace) -> None:
         if Path(given).suffix.lower() in ('.json', *SHEET_SUFFIXES):
             raise InputError(f'{given} is no video. For a label sheet, write --labels {given}')
     require_video_extra()
-    collect_rarely()  # torch and transformers make very many objects
+    # torch and transformers make very many lasting objects. Walking them again and again, and
+    # once more at exit, would take the garbage collector seconds.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from ..extraction.dataset import extract_data_root
 
     options = args.rgb, args.flow, args.fps, args.stride

@@ -20,7 +20,6 @@ from ..formats import split_subsets, subset_role
 from ..formats.prepare import KINDS, prepare
 from ..formats.text import counted
 from ..structures import GroundTruth, TimeGrid
-from .collector import collect_rarely
 from .files import add_sheet_arguments, sheet_options
 
 
@@ -57,7 +56,6 @@ def _summary(gt: GroundTruth) -> list[str]:
 
 
 def run(args: argparse.Namespace) -> None:
-    collect_rarely()
     settings = {key: getattr(args, key) for key in ('fps', 'stride', 'window', 'segments')}
     grid = TimeGrid(**settings) if any(x is not None for x in settings.values()) else None
     gt = prepare(args.kind, args.folder, args.annotations, grid, args.features, sheet_options(args))
