@@ -50,11 +50,19 @@ class CollapseHook(Hook):
             lengths = np.diff(found.segments)
             empty += not len(lengths)
             whole += bool(len(lengths)) and bool(lengths.min() > 0.99 * len(scores))
-        if empty + whole > 0.75 * len(tried):
+        if empty + whole <= 0.75 * len(tried):
+            return
+        if whole > empty:
             runner.logger.warning(
-                f'Training has collapsed. Of {len(tried)} of its own labelled videos, the model '
-                f'finds no event in {empty}, and marks the whole length of {whole}. Check that the '
-                'labels belong to these videos, and add videos of the same places in which nothing '
-                'happens. If you changed the number of steps, the learning rate or a loss weight, '
-                'go back to the default'
+                f'The model marks the whole length of {whole} of {len(tried)} of its own labelled '
+                'videos. That is right only if the actions fill them. If they do not, add videos '
+                'of the same places in which nothing happens, or time a few videos and train '
+                'acsnet_plus with --use-times'
+            )
+        else:
+            runner.logger.warning(
+                f'Training has collapsed. The model finds no event in {empty} of {len(tried)} of '
+                'its own labelled videos. Check that the labels belong to these videos. If you '
+                'changed the number of steps, the learning rate or a loss weight, go back to the '
+                'default'
             )
