@@ -12,7 +12,7 @@ from typing import IO
 
 import numpy as np
 
-from ..decoding import Decoder, LevelDecoder
+from ..decoding import Decoder
 from ..models import WeakLocalizer
 from ..models.standardizer import VideoInput
 from ..progress import progress
@@ -26,7 +26,7 @@ DECODED_VALUES = 2**21
 
 def needs_pieces(model: WeakLocalizer, decoder: Decoder, length: int) -> bool:
     """Whether a video is long, and its scores depend on their surroundings only."""
-    return length > 2 * PIECE and isinstance(decoder, LevelDecoder) and model.reach is not None
+    return length > 2 * PIECE and decoder.is_local and model.reach is not None
 
 
 def _run_network(

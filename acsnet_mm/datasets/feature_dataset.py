@@ -277,10 +277,14 @@ class FeatureDataset(Dataset):
         """False for a video of which only some reviewed events are known."""
         return self.videos[index].labels is not None
 
+    def timed(self, index: int) -> bool:
+        """Whether training may use any click, time or verdict of a video."""
+        return self.videos[index].name in self.supervision.times
+
     def known(self, index: int) -> Tensor | None:
         """A video's (T, N) ``PackedBatch.known``; None if training has no times for it."""
         video, length = self.videos[index], self._scan.features[index].length
-        if video.name not in self.supervision.times:
+        if not self.timed(index):
             return None
         known = self.supervision.times[video.name].by_snippet(
             video, length, self.time_grid, self._class_index

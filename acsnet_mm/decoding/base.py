@@ -8,7 +8,7 @@ from ..structures import Proposals, SnippetScores
 from ..temporal.suppression import nms, overlapping_pairs
 
 #: Two events are one action under two names above this IoU, and below this ratio of scores.
-SAME_TIME, WEAKER = 0.6, 0.8
+SAME_TIME, WEAKER = 0.6, 0.6
 
 
 class Decoder(ABC):
@@ -18,7 +18,13 @@ class Decoder(ABC):
         class_threshold: Classes of at least this video-level probability are localized, and
             always the most probable one.
         cutoff: The least score of an event in the clean list.
+
+    Attributes:
+        is_local: Whether a class's detections depend on its own curve alone, and on nothing that
+            is relative to the whole video. Then a long video can be predicted in pieces.
     """
+
+    is_local = False
 
     def __init__(self, class_threshold: float, cutoff: float) -> None:
         self.class_threshold = class_threshold

@@ -1,5 +1,7 @@
 """The decoder of ACSNet+, under which an event's score depends on its surroundings only."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..structures import Proposals, SnippetScores
@@ -8,6 +10,7 @@ from ..temporal.smoothing import smooth
 from ..temporal.suppression import fuse_boundaries, soft_nms
 from .base import Decoder
 from .contrast import outer_inner_contrast
+from .parts import with_parts
 
 #: The bound of the levels, and the least score. A typical action has 1 on this scale.
 HIGHEST, MIN_SCORE = 1.25, 0.005
@@ -26,12 +29,15 @@ class LevelDecoder(Decoder):
     Args:
         levels: How many, evenly spread.
         smoothing: The sigma of the Gaussian under which the curves are cut, as a share of the
-            time scale.
+            time scale. At a few low levels they are cut again under one of half of
+            ``min_length``, which joins what noise has split.
         inflation: The margins of Eq. 28, as a share of the piece's length.
         fusion_iou: Boundaries are averaged among pieces with at least this IoU; None for not.
         nms_sigma: Of the Gaussian soft-NMS.
         time_scale: In snippets, for a model that predicts none.
     """
+
+    is_local = True
 
     def __init__(
         self,
@@ -39,7 +45,7 @@ class LevelDecoder(Decoder):
         smoothing: float = 0.05,
         inflation: float = 0.25,
         fusion_iou: float | None = 0.7,
-        nms_sigma: float = 0.25,
+        nms_sigma: float = 0.15,
         time_scale: float = 8.0,
         class_threshold: float = 0.0,
         cutoff: float = CUTOFF,
@@ -47,6 +53,7 @@ class LevelDecoder(Decoder):
         super().__init__(class_threshold, cutoff)
         steps = (np.arange(levels) + 0.5) / levels
         self.levels = HIGHEST * steps
+        self.coarse_levels = self.levels[: (levels + 1) // 2 : 2]
         self.smoothing = smoothing
         self.inflation = inflation
         self.fusion_iou = fusion_iou
@@ -56,22 +63,33 @@ class LevelDecoder(Decoder):
     def _time_scale(self, scores: SnippetScores) -> float:
         return float(np.mean(scores.video_extras.get('time_scale', self.time_scale)))
 
-    def _decode_block(self, scores: SnippetScores, labels: np.ndarray) -> Proposals:
-        scale, curves = self._time_scale(scores), scores.class_curves[:, labels]
-        row, segments = level_sets(smooth(curves, self.smoothing * scale).T, self.levels)
+    def _pieces(
+        self, curves: np.ndarray, sigma: float, levels: np.ndarray, min_length: float
+    ) -> Proposals:
+        """Smooth and cut (T, R) curves. The pieces' labels are the curves' columns."""
+        row, segments = level_sets(smooth(curves, sigma).T, levels)
         long_enough = segments[:, 1] - segments[:, 0] > 0.3
         row, segments = row[long_enough], segments[long_enough]
         lengths = segments[:, 1] - segments[:, 0]
         margins = np.maximum(self.inflation * lengths, 1)
         score = outer_inner_contrast(curves.T, row, segments, margins=margins)
-        score *= -np.expm1(-lengths / scores.video_extras.get('min_length', scale / 4))
-        kept = score > MIN_SCORE
-        row, segments, score = row[kept], segments[kept], score[kept]
-        if self.fusion_iou is not None:
-            segments = fuse_boundaries(segments, score, row, self.fusion_iou)
-        score = soft_nms(segments, score, row, self.nms_sigma, MIN_SCORE)
+        score *= -np.expm1(-lengths / min_length)
+        found = Proposals(segments, row, score).select(score > MIN_SCORE)
+        if self.fusion_iou is None:
+            return found
+        fused = fuse_boundaries(found.segments, found.scores, found.labels, self.fusion_iou)
+        return replace(found, segments=fused)
+
+    def _decode_block(self, scores: SnippetScores, labels: np.ndarray) -> Proposals:
+        scale, curves = self._time_scale(scores), scores.class_curves[:, labels]
+        min_length = float(scores.video_extras.get('min_length', scale / 4))
+        fine = self._pieces(curves, self.smoothing * scale, self.levels, min_length)
+        coarse = self._pieces(curves, min_length / 2, self.coarse_levels, min_length)
+        found = Proposals.concatenate([fine, coarse])
+        score = soft_nms(found.segments, found.scores, found.labels, self.nms_sigma, MIN_SCORE)
+        found = with_parts(replace(found, scores=score).select(score > 0), curves.T)
         gain = np.arctanh(CUTOFF) / scores.video_extras.get('least_contrast', np.arctanh(CUTOFF))
-        return Proposals(segments, labels[row], np.tanh(gain * score)).select(score > 0)
+        return Proposals(found.segments, labels[found.labels], np.tanh(gain * found.scores))
 
     def decode(self, scores: SnippetScores, labels: np.ndarray) -> Proposals:
         labels = labels[scores.class_curves.max(axis=0)[labels] > self.levels[0]]

@@ -9,11 +9,13 @@ import torch
 from acsnet_mm.apis import inference_localizer, init_localizer, load_config, train_localizer
 from acsnet_mm.models import Packing
 from acsnet_mm.models.assignment import examples
+from acsnet_mm.models.assignment.description import SnippetDescriber
+from acsnet_mm.models.assignment.overlap import actions_at_once
 from acsnet_mm.models.assignment.scenes import Scenes
 
 WIDTH, LENGTH = 32, 60
 #: Each class moves the features along a direction of its own.
-DIRECTIONS = dict(zip('ABCD', 5 * np.eye(WIDTH), strict=False))
+DIRECTIONS = dict(zip('ABCDEFGH', 5 * np.eye(WIDTH), strict=False))
 
 
 def make_video(rng, events, length=LENGTH):
@@ -115,6 +117,46 @@ def test_nothing_beyond_the_reach_bears_on_a_snippet(model):
 def test_events_that_overlap_or_touch_are_both_listed(model, shift):
     rng, events = np.random.default_rng(3), [('A', 20, 28), ('B', 20 + shift, 28 + shift)]
     assert tally(model, [(make_video(rng, events), events) for _ in range(5)]) == (10, 0)
+
+
+def crowded(count, seed):
+    """Five of eight actions in each video, each for most of its length."""
+    rng = np.random.default_rng(seed)
+    timelines = [
+        [(str(x), int(rng.integers(12)), int(rng.integers(28, 41))) for x in labels]
+        for labels in (rng.permutation(list(DIRECTIONS))[:5] for _ in range(count))
+    ]
+    return [(make_video(rng, events, 40), events) for events in timelines]
+
+
+def test_many_actions_at_once_are_all_listed(model, tmp_path):
+    together, _ = fit(tmp_path, crowded(80, seed=0))
+    hits, others = tally(together, crowded(20, seed=1))
+    assert hits >= 90 and others <= 10
+    rivalries = [each.model.branches['assignment'].rivalry for each in (together, model)]
+    assert rivalries[0] < 0.3 and rivalries[1] == 1
+
+
+@pytest.mark.parametrize('seed', range(4))
+def test_the_number_of_actions_at_once_is_measured_through_noise(seed):
+    rng = np.random.default_rng(seed)
+    count, rows, height = rng.integers(2, 8), rng.integers(10, 90), rng.uniform(0.3, 2)
+    labels = rng.permuted(np.tile(np.arange(12) < count, (400, 1)), axis=1)
+    acting = labels[:, None] * (np.arange(100) < rows)[:, None]
+    responses = torch.tensor(height * acting + rng.normal(0.3, 0.2, acting.shape))
+    variances, means = torch.var_mean(responses, dim=1, correction=0)
+    found = actions_at_once(means, variances, torch.tensor(labels).double())
+    assert found == pytest.approx(count * rows / 100, rel=0.05)
+
+
+def test_a_stream_that_changes_slowly_weighs_less():
+    torch.manual_seed(0)
+    snippets = torch.randn(4000, 16)
+    snippets[:, :8] = snippets[::20, :8].repeat_interleave(20, dim=0)
+    describer = SnippetDescriber([8, 8])
+    describer.fit(snippets, snippets.diff(dim=0))
+    slow, quick = (part.norm() for part in describer.components.split(8))
+    assert slow / quick == pytest.approx(0.5**0.5, rel=0.1)
 
 
 def test_a_class_with_one_video_and_very_short_actions_give_neither_nothing_nor_a_flood(tmp_path):

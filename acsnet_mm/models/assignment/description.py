@@ -1,6 +1,7 @@
 """A fixed description of each snippet, on which a linear model can find actions."""
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
@@ -9,6 +10,8 @@ from ..packing import Packing
 from .scenes import Scenes, previous_rows
 
 COMPONENTS = 256
+#: The least weight of a stream. The one that changes most quickly has 1.
+LEAST_WEIGHT = 0.5
 #: Each time scale's radius and step in rows, and how many components are smoothed at it.
 SCALES = ((2, 2, 256), (9, 7, 128))
 #: Of how many components the change over time is described.
@@ -24,6 +27,17 @@ CUT_SHARE = 0.001
 CUT_LASTS = 12
 
 
+def _squared_length(rows: Tensor) -> Tensor:
+    return rows.square().sum(dim=1)
+
+
+def _stream_weights(jumps: Tensor, widths: Sequence[int]) -> Tensor:
+    """(C,) lower for a stream that changes slowly, which sees the scene rather than an action."""
+    change = torch.stack([x.square().mean() for x in jumps.split(list(widths), dim=1)])
+    weights = (change / change.max()).nan_to_num(1).clamp(min=LEAST_WEIGHT)
+    return weights.repeat_interleave(torch.tensor(widths, device=jumps.device))
+
+
 class SnippetDescriber(nn.Module):
     """Principal components, their mean and change at two time scales, and random features of all.
 
@@ -31,7 +45,7 @@ class SnippetDescriber(nn.Module):
     Gaussian kernel. Nothing here depends on a label.
 
     Args:
-        channels: C, the width of all streams together.
+        widths: The streams' numbers of channels, C in all.
 
     Attributes:
         width: D, the number of columns of a description.
@@ -46,8 +60,9 @@ class SnippetDescriber(nn.Module):
     frequencies: Tensor
     phases: Tensor
 
-    def __init__(self, channels: int) -> None:
+    def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
+        self.widths, channels = list(widths), sum(widths)
         count = min(channels, COMPONENTS)
         linear = count + sum(min(count, n) + min(count, CHANGING_COMPONENTS) for *_, n in SCALES)
         self.width = linear + RANDOM_FEATURES + 1
@@ -66,12 +81,14 @@ class SnippetDescriber(nn.Module):
             jumps: (J, C) differences between consecutive rows of one video.
         """
         count = min(self.components.shape[1], len(snippets))
-        _, singular, directions = torch.svd_lowrank(snippets, min(count + 32, *snippets.shape))
+        weights = _stream_weights(jumps, self.widths)
+        rank = min(count + 32, *snippets.shape)
+        _, singular, directions = torch.svd_lowrank(snippets * weights, rank)
         deviation = singular[:count].clamp(min=1e-3 * float(singular[0]) + 1e-6)
         deviation = deviation / math.sqrt(len(snippets))
         # Half-way to whitening: weak components count, but less than strong ones.
         scale = (deviation * deviation.sum()).rsqrt()
-        self.components.zero_()[:, :count] = directions[:, :count] * scale
+        self.components.zero_()[:, :count] = weights[:, None] * directions[:, :count] * scale
         joins = (snippets - snippets.roll(len(snippets) // 2, dims=0))[::8]
         self._fit_cuts(jumps @ self.components, joins @ self.components)
         self.frequencies.copy_(FREQUENCY * torch.randn(self.frequencies.shape))
@@ -90,19 +107,17 @@ class SnippetDescriber(nn.Module):
             covariance = jumps[:, :count].T @ jumps[:, :count] / len(jumps)
             covariance.diagonal().add_(0.01 * covariance.diagonal().mean() + 1e-12)
             self.jump_whitening[:count, :count] = torch.linalg.cholesky(covariance).inverse().T
-            rare = self._jump_size(jumps).quantile(1 - CUT_SHARE)
-            usual_join = self._jump_size(joins).median()
+            rare = _squared_length(jumps @ self.jump_whitening).quantile(1 - CUT_SHARE)
+            usual_join = _squared_length(joins @ self.jump_whitening).median()
             self.cut_threshold.copy_((rare * torch.maximum(rare, usual_join)).sqrt())
-
-    def _jump_size(self, jumps: Tensor) -> Tensor:
-        return (jumps @ self.jump_whitening).square().sum(dim=1)
 
     def forward(self, features: Tensor, packing: Packing) -> tuple[Tensor, Scenes]:
         """(T, C) standardised features -> their (T, D) description, and the scenes."""
         components = features @ self.components
         videos = Scenes(packing, torch.zeros_like(packing.video, dtype=torch.bool))
-        sudden = self._jump_size(components - previous_rows(components))
-        lasting = self._jump_size(videos.change(components, CUT_LASTS))
+        whitened = components @ self.jump_whitening
+        sudden = _squared_length(whitened - previous_rows(whitened))
+        lasting = _squared_length(videos.change(whitened, CUT_LASTS))
         scenes = Scenes(packing, torch.minimum(sudden, lasting) > self.cut_threshold)
         parts = [components]
         for radius, step, count in SCALES:

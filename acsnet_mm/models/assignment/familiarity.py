@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 
 LANDMARKS = 256
+#: About this many channels, evenly spread, measure a distance as well as all do.
+CHANNELS = 512
 #: The limit is this multiple of the distance within which nearly all training videos lie.
 MARGIN = 1.5
 
@@ -22,7 +24,10 @@ class Familiarity(nn.Module):
 
     def __init__(self, channels: int) -> None:
         super().__init__()
-        self.register_buffer('landmarks', torch.zeros(LANDMARKS, channels))
+        self.step = max(channels // CHANNELS, 1)
+        self.register_buffer(
+            'landmarks', torch.zeros(LANDMARKS, len(range(channels)[:: self.step]))
+        )
         self.register_buffer('limit', torch.tensor(1.0))
 
     def _squared_distances(self, features: Tensor) -> Tensor:
@@ -32,7 +37,7 @@ class Familiarity(nn.Module):
     def fit(self, videos: Sequence[Tensor]) -> None:
         """Take some (R, C) snippets of each training video. None is compared with its own."""
         owner = torch.repeat_interleave(torch.tensor([len(rows) for rows in videos]))
-        snippets = torch.cat(list(videos))
+        snippets = torch.cat([rows[:, :: self.step] for rows in videos])
         chosen = torch.linspace(0, len(snippets) - 1, LANDMARKS).round().long()
         self.landmarks.copy_(snippets[chosen])
         distances = self._squared_distances(snippets).cpu()
@@ -42,4 +47,5 @@ class Familiarity(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         """(T, C) standardised features -> (T, 1) squared distances, as multiples of the limit."""
-        return self._squared_distances(features).amin(dim=1, keepdim=True) / self.limit
+        distances = self._squared_distances(features[:, :: self.step].contiguous())
+        return distances.amin(dim=1, keepdim=True) / self.limit

@@ -9,6 +9,8 @@ from .regression import platt_scaling, ridge_regression
 
 #: The ridge penalty, as a multiple of the variance of the videos' mean descriptions.
 PENALTY = 2.0
+#: In the second mean, a typical action's snippets weigh e to this power times as much as others.
+FOCUS = 4.0
 #: The weights of :func:`_terms` that a very small training set leaves nearly as they are.
 PRIOR = (4.0, 0.0, 0.0, 4.0, 0.0, -4.0)
 
@@ -16,6 +18,17 @@ PRIOR = (4.0, 0.0, 0.0, 4.0, 0.0, -4.0)
 def peak_response(responses: Tensor, mean: Callable[[Tensor], Tensor]) -> Tensor:
     """A soft maximum of (T, N) responses over time: their 4-norm under the given ``mean``."""
     return mean(responses.clamp(0.0, 1.5).square().square()).clamp(min=0.0).sqrt().sqrt()
+
+
+def _focus(responses: Tensor) -> Tensor:
+    """(T, 1) weights, given (T, N + 1) responses whose last is that to any action."""
+    return (FOCUS * responses[:, -1:].clamp(-0.5, 1.5)).exp()
+
+
+def mean_descriptions(description: Tensor, responses: Tensor) -> Tensor:
+    """(2, D) the plain mean of a video's (T, D) description, and the mean over its action."""
+    focus = _focus(responses)[:, 0]
+    return torch.stack([description.mean(dim=0), focus @ description / focus.sum()])
 
 
 def _terms(context: Tensor, peak: Tensor) -> list[Tensor]:
@@ -31,11 +44,11 @@ def _terms(context: Tensor, peak: Tensor) -> list[Tensor]:
 
 
 class PresenceClassifier(nn.Module):
-    """Ridge regression on the mean description, joined with the peak of the snippet responses.
+    """Ridge regression on two mean descriptions, joined with the peak of the snippet responses.
 
-    The first sees a class's context, and the second a short action. Logistic regression turns
-    them into probabilities. It is fitted on held-out scores, so it is as confident as is right
-    for a video that was not trained on.
+    The plain mean sees a class's context. The mean over the action and the peak see an action that
+    is too short for that. Logistic regression turns them into probabilities. It is fitted on
+    held-out scores, so it is as confident as is right for a video that was not trained on.
 
     Args:
         width: D, the number of columns of a description.
@@ -46,23 +59,24 @@ class PresenceClassifier(nn.Module):
 
     def __init__(self, width: int, num_classes: int) -> None:
         super().__init__()
-        self.register_buffer('weights', torch.zeros(width, num_classes))
+        self.register_buffer('weights', torch.zeros(2, width, num_classes))
         self.register_buffer('calibration', torch.tensor(PRIOR))
 
     def fit(self, means: Tensor, peaks: Tensor, labels: Tensor, folds: Tensor) -> Tensor:
         """Learn from V videos, and return their (V, N) probabilities as if they were new.
 
         Args:
-            means: (V, D) mean descriptions.
+            means: (V, 2, D) :func:`mean_descriptions`.
             peaks: (V, N) :func:`peak_response` of models that did not see the video's fold.
             labels: (V, N) 1 for each class that a video contains.
             folds: (V,) the fold of each video.
         """
-        penalty = PENALTY * float(means.var(dim=0, correction=0).sum()) + 1e-3
-        weights, context = ridge_regression(means.double(), labels.double(), penalty)
+        spread = (means.var(dim=0, correction=0).sum(dim=1, keepdim=True) + 1e-3).sqrt()
+        scaled = (means / spread).flatten(1).double()
+        weights, context = ridge_regression(scaled, labels.double(), 2 * PENALTY)
         terms = torch.stack(torch.broadcast_tensors(*_terms(context.float(), peaks)), dim=2)
         prior = torch.tensor(PRIOR)
-        self.weights.copy_(weights)
+        self.weights.copy_(weights.view(self.weights.shape) / spread[:, :, None])
         self.calibration.copy_(platt_scaling(terms, labels, prior))
         held_out = torch.empty_like(peaks)
         for fold in folds.unique():
@@ -73,9 +87,16 @@ class PresenceClassifier(nn.Module):
     def forward(
         self, description: Tensor, responses: Tensor, mean: Callable[[Tensor], Tensor]
     ) -> Tensor:
-        """(T, N) probabilities. ``mean`` averages (T, N) values over each row's surroundings."""
-        terms = _terms(mean(description @ self.weights), peak_response(responses, mean))
-        logits = torch.zeros_like(responses)
+        """(T, N) probabilities, given the (T, D) description and its (T, N + 1) responses.
+
+        Args:
+            mean: Averages (T, K) values over each row's surroundings.
+        """
+        plain, acting = (description @ weights for weights in self.weights.unbind())
+        focus = _focus(responses)
+        context = mean(plain) + mean(focus * acting) / mean(focus)
+        terms = _terms(context, peak_response(responses[:, :-1], mean))
+        logits = torch.zeros_like(context)
         for term, weight in zip(terms, self.calibration.unbind(), strict=True):
             logits = logits + weight * term
         return logits.sigmoid()

@@ -1,5 +1,6 @@
 """Finding where each label lies in its video, in turns with a linear model of the snippets."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -18,6 +19,8 @@ THRESHOLD = 0.43
 TEMPERATURE = 0.1
 #: In the rounds, a class's typical response is blended with this many videos of the mean of all.
 PRIOR_VIDEOS = 10
+#: Keeps the filters finite where nothing carries over to a new video.
+LEAST_STRENGTH = 0.02
 #: At a click the threshold falls by the first, and far from all clicks it rises by the second.
 AT_CLICK, FAR_FROM_CLICK = 0.2, 0.4
 #: Snippets with times weigh more: together by this share of all snippets, but each by 20 at most.
@@ -35,12 +38,15 @@ class Separation:
         first_context: The same in the first half of the rounds. It is larger, since at the start
             a label covers its whole video.
         shared: The weight of the response to any action, which all classes learn together.
+        rivalry: 1 where actions take turns, and towards 0 the more of them happen at once. It
+            scales the last three, and how far one class's snippet is denied to the others.
     """
 
     between_videos: float = 0.3
     context: float = 0.6
     first_context: float = 0.7
     shared: float = 0.4
+    rivalry: float | Tensor = 1.0
 
     def curves(self, responses: Tensor, mean: Callable[[Tensor], Tensor]) -> Tensor:
         """(T, K + 1) responses to K classes and to any action -> (T, K) curves of the classes.
@@ -51,8 +57,8 @@ class Separation:
             mean: Averages (T, K) values over each row's surroundings.
         """
         own, anything = responses[:, :-1], responses[:, -1:]
-        joined = own + self.shared * (anything - own.amax(dim=1, keepdim=True))
-        return joined - self.context * mean(joined)
+        joined = own + self.rivalry * self.shared * (anything - own.amax(dim=1, keepdim=True))
+        return joined - self.rivalry * self.context * mean(joined)
 
 
 def mean_of_video(values: Tensor) -> Tensor:
@@ -128,12 +134,13 @@ def first_assignment(example: Example, bursty: Tensor) -> Tensor:
     return _obey_times(cover * example.labelled, example)
 
 
-def assign(curves: Tensor, example: Example) -> Tensor:
+def assign(curves: Tensor, example: Example, rivalry: float | Tensor = 1.0) -> Tensor:
     """Let a video's classes and the background compete for each snippet.
 
     Args:
         curves: (R, K) of which a typical action has 1. Each label is measured against its own
             peak, so it gets some snippets however weak it is.
+        rivalry: At 0, each class competes with the background alone.
 
     Returns:
         (R, K) the share of each snippet that each class gets. The rest is background.
@@ -142,7 +149,11 @@ def assign(curves: Tensor, example: Example) -> Tensor:
     margin = 1 - THRESHOLD + (curves - peak) / peak.clamp(min=0.1)
     margin += ((AT_CLICK + FAR_FROM_CLICK) * example.near_click - FAR_FROM_CLICK).nan_to_num(0)
     margin = margin.where(example.known == 0, 2 * example.known)
-    return _obey_times(F.pad(margin / TEMPERATURE, (0, 1)).softmax(dim=1)[:, :-1], example)
+    logits = margin / TEMPERATURE
+    shares = F.pad(logits, (0, 1)).softmax(dim=1)[:, :-1]
+    if rivalry < 1:
+        shares = logits.lerp(shares.logit(eps=1e-7), rivalry).sigmoid()
+    return _obey_times(shares, example)
 
 
 def _typical_responses(
@@ -157,8 +168,8 @@ def _typical_responses(
     return total / mass.clamp(min=1e-6)
 
 
-def _mean_over_classes(typical: Tensor, videos: Tensor) -> float:
-    return max(float(typical[:-1] @ videos / videos.sum().clamp(min=1)), 0.02)
+def _mean_over_classes(values: Tensor, videos: Tensor) -> float:
+    return float(values[:-1] @ videos / videos.sum().clamp(min=1))
 
 
 def _blend(typical: Tensor, prior: Tensor | float, videos: Tensor, prior_videos: float) -> Tensor:
@@ -192,17 +203,29 @@ class Solution:
     curves: Sequence[Tensor]
 
 
+def _mean_assignments(solutions: Sequence[Solution], examples: Sequence[Example]) -> list[Tensor]:
+    by_video = defaultdict(list)
+    for solution in solutions:
+        for each, assignment in zip(solution.examples, solution.assignments, strict=True):
+            by_video[each.index].append(assignment)
+    return [torch.stack(by_video[each.index]).mean(dim=0) for each in examples]
+
+
 def solve(
     regression: SnippetRegression,
     examples: Sequence[Example],
     folds: Collection[int],
     separation: Separation,
     rounds: int,
+    start: Sequence[Solution] = (),
 ) -> Solution:
     """Fit and assign in turn, on the given folds alone.
 
     A video is always assigned by filters that were fitted to the other folds. Its own would only
     confirm the assignment that they were fitted to.
+
+    Args:
+        start: Solutions that cover these folds between them, to go on from their mean.
     """
     count = regression.num_classes
     used = [each for each in examples if each.fold in folds]
@@ -212,8 +235,11 @@ def solve(
     columns = [F.pad(each.classes, (0, 1), value=count) for each in examples]
     labels = label_matrix(used, count)
     videos = labels.sum(dim=0)
-    bursty = bursty_classes(torch.stack([each.burst for each in used]), labels)
-    assignments = [first_assignment(each, bursty) for each in examples]
+    if start:
+        assignments = _mean_assignments(start, examples)
+    else:
+        bursty = bursty_classes(torch.stack([each.burst for each in used]), labels)
+        assignments = [first_assignment(each, bursty) for each in examples]
     # Of a class with a single video, the other folds teach nothing.
     lonely = [place for place, each in enumerate(examples) if (videos[each.classes] == 1).all()]
     early = replace(separation, context=separation.first_context)
@@ -225,9 +251,9 @@ def solve(
             for each, own in zip(examples, columns, strict=True)
         ]
         measured = _typical_responses(responses, assignments, columns, count)
-        strength = _mean_over_classes(measured, videos)
+        strength = max(_mean_over_classes(measured, videos), LEAST_STRENGTH)
         typical = _blend(measured, strength, videos, PRIOR_VIDEOS).clamp(min=strength / 5)
-        current = early if done < rounds // 2 else separation
+        current = early if done < rounds // 2 and not start else separation
         # Of a video without labels only the reviewed snippets are here, not their surroundings.
         curves = [
             current.curves(
@@ -236,18 +262,21 @@ def solve(
             for each, x, own in zip(examples, responses, columns, strict=True)
         ]
         if done < rounds:
-            assignments = [assign(*pair) for pair in zip(curves, examples, strict=True)]
+            pairs = zip(curves, examples, strict=True)
+            assignments = [assign(*pair, separation.rivalry) for pair in pairs]
             for place in lonely:
                 focused = assignments[place] * examples[place].outliers[:, None]
                 assignments[place] = _obey_times(focused, examples[place])
 
-    # A rare class responds weakly, and cannot be measured on held-out videos. Expect it to lose
-    # as much of its response to its own videos as the others do.
     final = regression.solve(moments, folds)
-    seen = [each.description @ final[own].T for each, own in zip(examples, columns, strict=True)]
-    fitted = _typical_responses(seen, assignments, columns, count)
-    if videos.max() <= 1:  # no class can be measured
-        measured, strength = fitted, _mean_over_classes(fitted, videos)
-    expected = fitted[:-1] * strength / _mean_over_classes(fitted, videos)
-    typical = _blend(measured, expected, (videos - 1).clamp(min=0), 1).clamp(min=strength / 10)
+    if videos.max() <= 1:  # no class can be measured on a new video
+        seen = [x.description @ final[own].T for x, own in zip(examples, columns, strict=True)]
+        measured = _typical_responses(seen, assignments, columns, count)
+        strength = max(_mean_over_classes(measured, videos), LEAST_STRENGTH)
+    # A rare class responds weakly, and can hardly be measured. Expect its response to be in
+    # proportion to its filter's length, as the others' are. That gives it their level of noise.
+    lengths = final.norm(dim=1)
+    expected = strength * lengths[:-1] / max(_mean_over_classes(lengths, videos), 1e-9)
+    typical = _blend(measured, expected, (videos - 1).clamp(min=0), PRIOR_VIDEOS / 2)
+    typical = typical.clamp(min=strength / 50)
     return Solution(final / typical[:, None], strength, examples, assignments, curves)

@@ -1,9 +1,11 @@
 """The branch that makes ACSNet into ACSNet+."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from statistics import fmean
 
+import numpy as np
 import torch
 from mmaction.registry import MODELS
 from mmengine.logging import MMLogger
@@ -21,7 +23,8 @@ from ..assignment.examples import (
     stride_for,
 )
 from ..assignment.familiarity import Familiarity
-from ..assignment.presence import PresenceClassifier, peak_response
+from ..assignment.overlap import actions_at_once, rivalry_for
+from ..assignment.presence import PresenceClassifier, mean_descriptions, peak_response
 from ..assignment.solver import (
     Separation,
     SnippetRegression,
@@ -38,8 +41,10 @@ from .fitted import FittedBranch, TrainingSet
 SAMPLED_SNIPPETS = 16_000
 #: A snippet's surroundings are as long as most training videos, but no longer than this.
 MAX_SURROUNDINGS = 512
-#: Where ACSNet agrees fully, the penalty on a snippet's neighbours is this many times as high.
-MAX_TEMPORAL_PENALTY = 10_000.0
+#: Between these agreements with ACSNet, the penalty on a snippet's neighbours rises this much.
+AGREEMENTS, MAX_TEMPORAL_PENALTY = (0.7, 0.9), 10_000.0
+#: From this share of ACSNet on, the curves get this power, which lowers context against action.
+SHARP_SHARE, SHARP_POWER = 0.45, 1.6
 #: A piece of this share of the time scale, over the solution's strength, may well be noise.
 NOISE = 0.07
 
@@ -53,8 +58,10 @@ class AssignmentBranch(FittedBranch):
     docs/acsnet-plus.md has the method.
 
     Args:
-        rounds: How often the snippets are assigned anew.
-        presence_power: Curves are multiplied by this power of their class's probability.
+        rounds: How often the snippets are assigned anew in each fit that leaves out a fold. The
+            fit on all folds goes on from those, for half as many.
+        presence_power: Curves are multiplied by this power of their class's probability. That
+            of a class with one video is a poor guess, and gets half the power.
         acsnet_weight: The share of ACSNet's own evidence, if it agrees fully with the assignment.
         seed: Of the random features and the folds. It is not the run's, since no draw is better
             than another.
@@ -73,6 +80,8 @@ class AssignmentBranch(FittedBranch):
     learns_from_times = True
     video_extras = ('time_scale', 'min_length', 'least_contrast', 'unfamiliar')
     filters: Tensor
+    rivalry: Tensor
+    presence_powers: Tensor
     surroundings: Tensor
     time_scale: Tensor
     min_length: Tensor
@@ -85,7 +94,7 @@ class AssignmentBranch(FittedBranch):
         num_classes: int,
         in_channels: Sequence[int],
         alpha: float,
-        rounds: int = 12,
+        rounds: int = 6,
         presence_power: float = 0.35,
         acsnet_weight: float = 0.9,
         seed: int = 0,
@@ -96,11 +105,13 @@ class AssignmentBranch(FittedBranch):
         self.presence_power = presence_power
         self.acsnet_weight = acsnet_weight
         self.seed = seed
-        self.separation = Separation(**separation)
-        self.describer = SnippetDescriber(sum(in_channels))
+        self._separation = Separation(**separation)
+        self.describer = SnippetDescriber(in_channels)
         self.familiarity = Familiarity(sum(in_channels))
         self.presence = PresenceClassifier(self.describer.width, num_classes)
         self.register_buffer('filters', torch.zeros(num_classes + 1, self.describer.width))
+        self.register_buffer('rivalry', torch.tensor(1.0))
+        self.register_buffer('presence_powers', torch.zeros(num_classes))
         self.register_buffer('surroundings', torch.tensor(1))
         self.register_buffer('time_scale', torch.ones(num_classes))
         self.register_buffer('min_length', torch.tensor(1.0))
@@ -112,21 +123,26 @@ class AssignmentBranch(FittedBranch):
     def reach(self) -> int:
         return self.describer.reach + int(self.surroundings)
 
+    @property
+    def separation(self) -> Separation:
+        return replace(self._separation, rivalry=self.rivalry)
+
     def apply_fit(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
         packing = batch.packing
         description, scenes = self.describer(batch.features, packing)
         mean = partial(scenes.surroundings, width=self.surroundings)
         responses = description @ self.filters.T
-        presence = self.presence(description, responses[:, :-1], mean)
+        presence = self.presence(description, responses, mean)
         distance = mean(self.familiarity(batch.features))
         trust = 1 / distance.clamp(min=1.0).pow(4)
 
         curves = self.separation.curves(responses, mean)
         curves = curves.lerp(self.acsnet_gain * outputs['evidence'], self.acsnet_share)
         evidence = self._weighted(curves, presence) * trust
+        any_class = (presence * trust).sum(dim=1).clamp(max=1.0)
         return dict(
             evidence=evidence,
-            actionness=evidence.amax(dim=1).tanh(),
+            actionness=responses[:, -1].clamp(min=0.0).tanh() * any_class,
             video=packing.max(presence * trust),
             time_scale=self.time_scale.expand(len(packing.lengths), -1),
             min_length=self.min_length.expand(len(packing.lengths)),
@@ -135,7 +151,9 @@ class AssignmentBranch(FittedBranch):
         )
 
     def _weighted(self, curves: Tensor, presence: Tensor) -> Tensor:
-        return curves.clamp(0.0, 1.5) * presence.pow(self.presence_power)
+        sharpness = (self.acsnet_share / SHARP_SHARE).clamp(max=1.0).square()
+        power = 1 + sharpness * (SHARP_POWER - 1)
+        return curves.clamp(0.0, 1.5).pow(power) * presence.pow(self.presence_powers)
 
     def fit(self, videos: TrainingSet) -> None:
         with torch.random.fork_rng():
@@ -194,37 +212,58 @@ class AssignmentBranch(FittedBranch):
                     yield example
 
     def _solve(self, examples: list[Example]) -> list[Solution]:
-        """The solution on all folds, and then for each fold a shorter one that leaves it out."""
+        """The solution on all folds, and then for each fold one that leaves it out."""
         regression = SnippetRegression(examples, self.num_classes, self.separation.between_videos)
-        run = partial(solve, regression, examples, separation=self.separation)
-        folds = set(range(FOLDS))
-        judges = [
-            run(folds - {fold}, rounds=self.rounds // 2)
-            for fold in progress(range(FOLDS), 'Cross-validating', leave=False)
-        ]
+
+        def run(folds: set[int], rounds: int, start: Sequence[Solution] = ()) -> Solution:
+            separation = replace(self._separation, rivalry=float(self.rivalry))
+            return solve(regression, examples, folds, separation, rounds, start)
+
+        def cross_validate() -> list[Solution]:
+            left_out = progress(range(FOLDS), 'Cross-validating', leave=False)
+            return [run(set(range(FOLDS)) - {fold}, self.rounds) for fold in left_out]
+
+        self.rivalry.fill_(1.0)
+        judges = cross_validate()
+        at_once = self._actions_at_once(examples, [each.filters for each in judges])
+        self.rivalry.fill_(rivalry_for(at_once))
+        if self.rivalry < 1:
+            MMLogger.get_current_instance().info(f'About {at_once:.1f} actions happen at once')
+            judges = cross_validate()
         if self.acsnet_weight:
             # ACSNet sees five snippets at a time. If that is enough to find the same actions,
             # looking further only blurs their boundaries.
             agreement = fmean(compare_with_acsnet(each)[0] for each in judges)
-            regression.penalise(self.describer.temporal, MAX_TEMPORAL_PENALTY ** (agreement**6))
-        return [run(folds, rounds=self.rounds), *judges]
+            rise = float(np.interp(agreement, AGREEMENTS, (0, 1)))
+            regression.penalise(self.describer.temporal, MAX_TEMPORAL_PENALTY**rise)
+        return [run(set(range(FOLDS)), self.rounds // 2, judges), *judges]
+
+    def _actions_at_once(self, examples: list[Example], filters: list[Tensor]) -> float:
+        """Estimate that from each video's responses to its fold's ``filters``."""
+        examples = [each for each in examples if each.labels_known]
+        means, variances = torch.empty(2, len(examples), self.num_classes)
+        for row, each in enumerate(examples):
+            responses = each.description @ filters[each.fold][:-1].T
+            variances[row], means[row] = torch.var_mean(responses, dim=0, correction=0)
+        return actions_at_once(means, variances, label_matrix(examples, self.num_classes))
 
     def _calibrate(
         self, examples: list[Example], filters: list[Tensor], videos: TrainingSet
     ) -> None:
         """Fit the presence and the cut-off on each video's responses to its fold's ``filters``."""
         response_peaks, peaks = torch.empty(2, len(examples), self.num_classes)
+        means = torch.empty(len(examples), 2, self.describer.width)
+        separation = replace(self._separation, rivalry=float(self.rivalry))
         for row, each in enumerate(examples):
             responses = each.description @ filters[each.fold].T
+            means[row] = mean_descriptions(each.description, responses)
             response_peaks[row] = peak_response(responses[:, :-1], mean_of_video)[0]
-            peaks[row] = self.separation.curves(responses, mean_of_video).amax(dim=0)
+            peaks[row] = separation.curves(responses, mean_of_video).amax(dim=0)
         labels = label_matrix(examples, self.num_classes)
-        presence = self.presence.fit(
-            torch.stack([each.description.mean(dim=0) for each in examples]),
-            response_peaks,
-            labels,
-            torch.tensor([each.fold for each in examples]),
-        )
+        folds = torch.tensor([each.fold for each in examples])
+        presence = self.presence.fit(means, response_peaks, labels, folds)
+        counts = labels.sum(dim=0)
+        self.presence_powers.copy_(self.presence_power * counts / (counts + 1))
         self.least_contrast.fill_(least_contrast(self._weighted(peaks, presence), labels))
 
         self.cross_validated = torch.full((len(videos.labels), self.num_classes), torch.nan).numpy()

@@ -40,7 +40,7 @@ class TrainingSet:
         self.labels: list[list[int]] = [dataset.labels(index) for index in indices]
         self.labels_known: list[bool] = [dataset.labels_known(index) for index in indices]
         self.known: Callable[[int], Tensor | None] = dataset.known
-        self.timed = [self.known(index) is not None for index in indices]
+        self.timed = [dataset.timed(index) for index in indices]
 
     def read(self, indices: Sequence[int]) -> Iterator[tuple[list[int], PackedBatch]]:
         """The given videos, whole and in batches, each batch with its indices."""
