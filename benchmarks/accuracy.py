@@ -1,8 +1,8 @@
 """The accuracy of ACSNet+ over seeds, beside baselines, with parts off, and with times.
 
 Each set is a data root FOLDER/NAME; docs/results.md describes them. One that is missing is
-skipped, except that the simulated ones are made on first use. A sibling NAME_long with the same
-training videos is scored too. Results are saved as they come, so a stopped run can go on.
+skipped, except that simulated and overlaid ones are made on first use. A sibling NAME_long with the
+same training videos is scored too. Results are saved as they come, so a stopped run can go on.
 """
 
 import argparse
@@ -24,9 +24,11 @@ from acsnet_mm.models.branches import AssignmentBranch
 
 from .baselines import markdown
 from .common import TIMELINES, add_folder_argument, simulated
+from .overlaid import overlaid
 from .scoring import no_localization, score, score_joined
 
-SETS = ('hapt', 'captaincook', 'ucf101', 'urfall', 'ucf', 'thumos', 'anet')
+REAL = ('hapt', 'captaincook', 'ucf101', 'urfall', 'ucf')
+SETS = (*REAL, 'hapt_overlaid', 'captaincook_overlaid', *TIMELINES)
 IOU = defaultdict(lambda: '0.1:0.1:0.5', thumos='0.3:0.1:0.7', anet='0.5:0.05:0.95')
 #: The settings of the ``AssignmentBranch`` for each row.
 ABLATIONS: dict[str, dict[str, Any]] = {
@@ -34,6 +36,7 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     'without context subtraction': dict(context=0, first_context=0),
     'without the shared response': dict(shared=0),
     'without presence': dict(presence_power=0),
+    'as if actions took turns': dict(rivalry=1),
     "without ACSNet's evidence": dict(acsnet_weight=0),
     'other random features and folds': dict(seed=1),
 }
@@ -133,6 +136,14 @@ def print_tables(results: list) -> None:
         print(f'\n{markdown(figure, cells)}')
 
 
+def data_root(folder: Path, name: str) -> Path:
+    if name in TIMELINES:
+        return simulated(folder, name)
+    if name.endswith('_overlaid'):
+        return overlaid(folder / name.removesuffix('_overlaid'))
+    return folder / name
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--tables', nargs='+', choices=TABLES, default=list(TABLES))
@@ -141,7 +152,7 @@ def main() -> None:
     add_folder_argument(parser)
     args = parser.parse_args()
 
-    roots = [simulated(args.folder, x) if x in TIMELINES else args.folder / x for x in args.data]
+    roots = [data_root(args.folder, name) for name in args.data]
     if missing := [str(root) for root in roots if not root.exists()]:
         print(f'Skipped, because they are missing: {", ".join(missing)}')
     results = []

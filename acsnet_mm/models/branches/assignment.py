@@ -63,6 +63,7 @@ class AssignmentBranch(FittedBranch):
         presence_power: Curves are multiplied by this power of their class's probability. That
             of a class with one video is a poor guess, and gets half the power.
         acsnet_weight: The share of ACSNet's own evidence, if it agrees fully with the assignment.
+        rivalry: As for ``Separation``. By default it follows from how many actions happen at once.
         seed: Of the random features and the folds. It is not the run's, since no draw is better
             than another.
         separation: See :class:`~acsnet_mm.models.assignment.solver.Separation`.
@@ -97,6 +98,7 @@ class AssignmentBranch(FittedBranch):
         rounds: int = 6,
         presence_power: float = 0.35,
         acsnet_weight: float = 0.9,
+        rivalry: float | None = None,
         seed: int = 0,
         **separation: float,
     ) -> None:
@@ -104,13 +106,14 @@ class AssignmentBranch(FittedBranch):
         self.rounds = rounds
         self.presence_power = presence_power
         self.acsnet_weight = acsnet_weight
+        self.measures_rivalry = rivalry is None
         self.seed = seed
         self._separation = Separation(**separation)
         self.describer = SnippetDescriber(in_channels)
         self.familiarity = Familiarity(sum(in_channels))
         self.presence = PresenceClassifier(self.describer.width, num_classes)
         self.register_buffer('filters', torch.zeros(num_classes + 1, self.describer.width))
-        self.register_buffer('rivalry', torch.tensor(1.0))
+        self.register_buffer('rivalry', torch.tensor(1.0 if rivalry is None else float(rivalry)))
         self.register_buffer('presence_powers', torch.zeros(num_classes))
         self.register_buffer('surroundings', torch.tensor(1))
         self.register_buffer('time_scale', torch.ones(num_classes))
@@ -223,13 +226,15 @@ class AssignmentBranch(FittedBranch):
             left_out = progress(range(FOLDS), 'Cross-validating', leave=False)
             return [run(set(range(FOLDS)) - {fold}, self.rounds) for fold in left_out]
 
-        self.rivalry.fill_(1.0)
+        if self.measures_rivalry:
+            self.rivalry.fill_(1.0)
         judges = cross_validate()
-        at_once = self._actions_at_once(examples, [each.filters for each in judges])
-        self.rivalry.fill_(rivalry_for(at_once))
-        if self.rivalry < 1:
-            MMLogger.get_current_instance().info(f'About {at_once:.1f} actions happen at once')
-            judges = cross_validate()
+        if self.measures_rivalry:
+            at_once = self._actions_at_once(examples, [each.filters for each in judges])
+            self.rivalry.fill_(rivalry_for(at_once))
+            if self.rivalry < 1:
+                MMLogger.get_current_instance().info(f'About {at_once:.1f} actions happen at once')
+                judges = cross_validate()
         if self.acsnet_weight:
             # ACSNet sees five snippets at a time. If that is enough to find the same actions,
             # looking further only blurs their boundaries.
