@@ -19,9 +19,9 @@ def choose_questions(
 ) -> Proposals:
     """Events of one video, each scored by how much a verdict would teach, the most first.
 
-    A verdict on a class's best event also decides against its rivals in that video. So it is
-    worth the snippets that are at stake: those of all the class's events, each weighted by its
-    score against the best one's. The second best is worth a quarter of that, and so on.
+    A verdict teaches most where the model is least sure. For a class that is known to occur, that
+    is where even its best event scores low. Otherwise it is at the cut-off. A verdict on a class's
+    best event also decides against its rivals, so the second best is worth a quarter, and so on.
 
     Args:
         ranked: All of the decoder's detections.
@@ -32,11 +32,10 @@ def choose_questions(
     if labels is not None:
         ranked = ranked.select(np.isin(scores.classes, labels)[ranked.labels])
     found = ranked.select(nms(ranked.segments, ranked.scores, ranked.labels, 0))
-    worth = np.zeros(len(found.scores))
+    worth = 1 / (1 + np.abs(found.scores - (decoder.cutoff if labels is None else 0)))
     for label in np.unique(found.labels):
         own = np.flatnonzero(found.labels == label)
-        at_stake = np.diff(found.segments[own])[:, 0] @ found.scores[own] / found.scores[own[0]]
-        worth[own] = at_stake / np.arange(1, len(own) + 1) ** 2
+        worth[own] /= np.arange(1, len(own) + 1) ** 2
     return replace(found, scores=worth).best_first()
 
 

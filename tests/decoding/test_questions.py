@@ -7,7 +7,7 @@ from acsnet_mm.decoding.questions import choose_questions, queue_by_turns
 from acsnet_mm.structures import Proposals, SnippetScores
 
 
-def test_the_best_event_of_the_class_with_most_at_stake_is_asked_about_first():
+def test_the_best_event_of_the_least_certain_class_is_asked_about_first():
     scores = SnippetScores(['a', 'b', 'c'], np.ones(3), np.zeros((99, 3)), np.zeros(99))
     rows = np.array(
         [  # start, end, class, score
@@ -22,7 +22,6 @@ def test_the_best_event_of_the_class_with_most_at_stake_is_asked_about_first():
     ranked = Proposals(rows[:, :2], rows[:, 2].astype(int), rows[:, 3])
     asked = choose_questions(AdaptiveDecoder(), scores, ranked, ['a', 'b'])
     assert asked.segments.tolist() == [[0, 10], [0, 12], [20, 40]]
-    assert asked.scores.tolist() == [20, 12, 5]
     assert choose_questions(AdaptiveDecoder(), scores, ranked, None).labels[0] == 2
 
 
