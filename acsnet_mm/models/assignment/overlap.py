@@ -1,7 +1,11 @@
 """Whether the actions of a training set take turns or happen at once, found without any times."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
+
+from .examples import Example, label_matrix
 
 #: Up to this estimate, actions count as taking turns. Where they do, it comes out near 1.
 TAKING_TURNS = 1.5
@@ -38,6 +42,16 @@ def actions_at_once(means: Tensor, variances: Tensor, labels: Tensor) -> float:
     variance = max(over_labels(variances) - noise, noise / 10, 1e-12)
     labels_per_video = float(labels.sum() / torch.any(labels, dim=1).sum())
     return labels_per_video * mean**2 / (mean**2 + variance)
+
+
+def measure_overlap(examples: Sequence[Example], filters: Sequence[Tensor]) -> float:
+    """:func:`actions_at_once`, given for each fold the (N + 1, D) filters that did not see it."""
+    examples, count = [each for each in examples if each.labels_known], len(filters[0]) - 1
+    means, variances = torch.empty(2, len(examples), count)
+    for row, each in enumerate(examples):
+        responses = each.description @ filters[each.fold][:count].T
+        variances[row], means[row] = torch.var_mean(responses, dim=0, correction=0)
+    return actions_at_once(means, variances, label_matrix(examples, count))
 
 
 def rivalry_for(at_once: float) -> float:

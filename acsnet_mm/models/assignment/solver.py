@@ -9,10 +9,9 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from .bursts import bursty_classes
-from .examples import FOLDS, Example, label_matrix
+from .examples import Example, label_matrix
+from .snippet_regression import SnippetRegression
 
-#: The ridge penalty, over the square root of the number of snippets.
-PENALTY = 0.3
 #: A snippet goes to a label whose response exceeds this share of its peak in the video.
 THRESHOLD = 0.43
 #: How gradually it does so.
@@ -23,8 +22,6 @@ PRIOR_VIDEOS = 10
 LEAST_STRENGTH = 0.02
 #: At a click the threshold falls by the first, and far from all clicks it rises by the second.
 AT_CLICK, FAR_FROM_CLICK = 0.2, 0.4
-#: Snippets with times weigh more: together by this share of all snippets, but each by 20 at most.
-TIMED_WEIGHT, MAX_TIMED_WEIGHT = 0.3, 20.0
 
 
 @dataclass(frozen=True)
@@ -64,59 +61,6 @@ class Separation:
 def mean_of_video(values: Tensor) -> Tensor:
     """(T, K) -> (1, K). In training, a snippet's surroundings are its whole video."""
     return values.mean(dim=0, keepdim=True)
-
-
-class SnippetRegression:
-    """Ridge regression from descriptions to assignments, on any choice of the folds.
-
-    The Gram matrices do not depend on the assignments, so a fit costs one pass over the snippets.
-    """
-
-    def __init__(self, examples: Sequence[Example], num_classes: int, between_videos: float):
-        self.num_classes = num_classes
-        self.width = examples[0].description.shape[1]
-        self.centring = 1 - between_videos**0.5
-        snippets = sum(len(each.judged) for each in examples)
-        judged = sum(int(each.judged.sum()) for each in examples)
-        extra = min(TIMED_WEIGHT * snippets / max(judged, 1), MAX_TIMED_WEIGHT)
-        self.weights = {each.index: 1 + extra * each.judged[:, None] for each in examples}
-        penalty = PENALTY * snippets**0.5 * (1 + extra * judged / snippets)
-        self.penalties = torch.full([self.width], penalty)
-        self.grams = [self._gram([x for x in examples if x.fold == k]) for k in range(FOLDS)]
-        self._factors: dict[frozenset[int], Tensor] = {}
-
-    def penalise(self, columns: slice, factor: float) -> None:
-        """Make later fits rely less on some columns of the description."""
-        self.penalties[columns] *= factor
-        self._factors.clear()
-
-    def _centred(self, values: Tensor) -> Tensor:
-        return values.sub(values.mean(dim=0), alpha=self.centring)
-
-    def _gram(self, examples: Sequence[Example]) -> Tensor:
-        rows = torch.empty(sum(len(each.judged) for each in examples), self.width)
-        for each, part in zip(
-            examples, rows.split([len(x.judged) for x in examples]), strict=False
-        ):
-            torch.mul(self._centred(each.description), self.weights[each.index].sqrt(), out=part)
-        return torch.from_numpy(rows.numpy().T @ rows.numpy())  # numpy uses the symmetry
-
-    def moments(self, examples: Sequence[Example], assignments: Sequence[Tensor]) -> Tensor:
-        """(folds, N, D) each fold's products of its assignments with its descriptions."""
-        moments = torch.zeros(FOLDS, self.num_classes, self.width)
-        for each, assignment in zip(examples, assignments, strict=True):
-            target = self._centred(self.weights[each.index] * self._centred(assignment))
-            moments[each.fold].index_add_(0, each.classes, target.T @ each.description)
-        return moments
-
-    def solve(self, moments: Tensor, folds: Collection[int]) -> Tensor:
-        """(N + 1, D) filters for each class and for any action, fitted on the given folds."""
-        key = frozenset(folds)
-        if key not in self._factors:
-            gram = sum((self.grams[fold] for fold in key), self.penalties.diag())
-            self._factors[key] = torch.linalg.cholesky(gram)
-        filters = torch.cholesky_solve(moments[sorted(key)].sum(dim=0).T, self._factors[key]).T
-        return torch.cat([filters, filters.sum(dim=0, keepdim=True)])
 
 
 def _obey_times(assignment: Tensor, example: Example) -> Tensor:

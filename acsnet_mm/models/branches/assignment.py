@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 from statistics import fmean
 
-import numpy as np
 import torch
 from mmaction.registry import MODELS
 from mmengine.logging import MMLogger
 from torch import Tensor
 
 from ...progress import progress
+from ..assignment.agreement import compare_with_acsnet, temporal_penalty
 from ..assignment.cutoff import least_contrast
 from ..assignment.description import SnippetDescriber
 from ..assignment.examples import (
@@ -23,13 +23,12 @@ from ..assignment.examples import (
     stride_for,
 )
 from ..assignment.familiarity import Familiarity
-from ..assignment.overlap import actions_at_once, rivalry_for
+from ..assignment.overlap import measure_overlap, rivalry_for
 from ..assignment.presence import PresenceClassifier, mean_descriptions, peak_response
+from ..assignment.snippet_regression import SnippetRegression
 from ..assignment.solver import (
     Separation,
-    SnippetRegression,
     Solution,
-    assign_freely,
     mean_of_video,
     solve,
 )
@@ -41,8 +40,6 @@ from .fitted import FittedBranch, TrainingSet
 SAMPLED_SNIPPETS = 16_000
 #: A snippet's surroundings are as long as most training videos, but no longer than this.
 MAX_SURROUNDINGS = 512
-#: Between these agreements with ACSNet, the penalty on a snippet's neighbours rises this much.
-AGREEMENTS, MAX_TEMPORAL_PENALTY = (0.7, 0.9), 10_000.0
 #: From this share of ACSNet on, the curves get this power, which lowers context against action.
 SHARP_SHARE, SHARP_POWER = 0.45, 1.6
 #: A piece of this share of the time scale, over the solution's strength, may well be noise.
@@ -106,14 +103,14 @@ class AssignmentBranch(FittedBranch):
         self.rounds = rounds
         self.presence_power = presence_power
         self.acsnet_weight = acsnet_weight
-        self.measures_rivalry = rivalry is None
+        self.given_rivalry = rivalry
         self.seed = seed
-        self._separation = Separation(**separation)
+        self.separation = Separation(**separation)
         self.describer = SnippetDescriber(in_channels)
         self.familiarity = Familiarity(sum(in_channels))
         self.presence = PresenceClassifier(self.describer.width, num_classes)
         self.register_buffer('filters', torch.zeros(num_classes + 1, self.describer.width))
-        self.register_buffer('rivalry', torch.tensor(1.0 if rivalry is None else float(rivalry)))
+        self.register_buffer('rivalry', torch.tensor(1.0))
         self.register_buffer('presence_powers', torch.zeros(num_classes))
         self.register_buffer('surroundings', torch.tensor(1))
         self.register_buffer('time_scale', torch.ones(num_classes))
@@ -126,10 +123,6 @@ class AssignmentBranch(FittedBranch):
     def reach(self) -> int:
         return self.describer.reach + int(self.surroundings)
 
-    @property
-    def separation(self) -> Separation:
-        return replace(self._separation, rivalry=self.rivalry)
-
     def apply_fit(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
         packing = batch.packing
         description, scenes = self.describer(batch.features, packing)
@@ -139,7 +132,7 @@ class AssignmentBranch(FittedBranch):
         distance = mean(self.familiarity(batch.features))
         trust = 1 / distance.clamp(min=1.0).pow(4)
 
-        curves = self.separation.curves(responses, mean)
+        curves = replace(self.separation, rivalry=self.rivalry).curves(responses, mean)
         curves = curves.lerp(self.acsnet_gain * outputs['evidence'], self.acsnet_share)
         evidence = self._weighted(curves, presence) * trust
         any_class = (presence * trust).sum(dim=1).clamp(max=1.0)
@@ -214,43 +207,33 @@ class AssignmentBranch(FittedBranch):
                 if len(example.description):
                     yield example
 
+    def _cross_validate(
+        self, regression: SnippetRegression, examples: list[Example], rivalry: float
+    ) -> list[Solution]:
+        """For each fold, a solution that leaves it out."""
+        separation = replace(self.separation, rivalry=rivalry)
+        return [
+            solve(regression, examples, set(range(FOLDS)) - {fold}, separation, self.rounds)
+            for fold in progress(range(FOLDS), 'Cross-validating', leave=False)
+        ]
+
     def _solve(self, examples: list[Example]) -> list[Solution]:
-        """The solution on all folds, and then for each fold one that leaves it out."""
+        """Set the rivalry, and return the solution on all folds and the cross-validated ones."""
         regression = SnippetRegression(examples, self.num_classes, self.separation.between_videos)
-
-        def run(folds: set[int], rounds: int, start: Sequence[Solution] = ()) -> Solution:
-            separation = replace(self._separation, rivalry=float(self.rivalry))
-            return solve(regression, examples, folds, separation, rounds, start)
-
-        def cross_validate() -> list[Solution]:
-            left_out = progress(range(FOLDS), 'Cross-validating', leave=False)
-            return [run(set(range(FOLDS)) - {fold}, self.rounds) for fold in left_out]
-
-        if self.measures_rivalry:
-            self.rivalry.fill_(1.0)
-        judges = cross_validate()
-        if self.measures_rivalry:
-            at_once = self._actions_at_once(examples, [each.filters for each in judges])
-            self.rivalry.fill_(rivalry_for(at_once))
-            if self.rivalry < 1:
+        rivalry = 1.0 if self.given_rivalry is None else float(self.given_rivalry)
+        judges = self._cross_validate(regression, examples, rivalry)
+        if self.given_rivalry is None:
+            at_once = measure_overlap(examples, [each.filters for each in judges])
+            if (rivalry := rivalry_for(at_once)) < 1:
                 MMLogger.get_current_instance().info(f'About {at_once:.1f} actions happen at once')
-                judges = cross_validate()
+                judges = self._cross_validate(regression, examples, rivalry)
+        self.rivalry.fill_(rivalry)
         if self.acsnet_weight:
-            # ACSNet sees five snippets at a time. If that is enough to find the same actions,
-            # looking further only blurs their boundaries.
             agreement = fmean(compare_with_acsnet(each)[0] for each in judges)
-            rise = float(np.interp(agreement, AGREEMENTS, (0, 1)))
-            regression.penalise(self.describer.temporal, MAX_TEMPORAL_PENALTY**rise)
-        return [run(set(range(FOLDS)), self.rounds // 2, judges), *judges]
-
-    def _actions_at_once(self, examples: list[Example], filters: list[Tensor]) -> float:
-        """Estimate that from each video's responses to its fold's ``filters``."""
-        examples = [each for each in examples if each.labels_known]
-        means, variances = torch.empty(2, len(examples), self.num_classes)
-        for row, each in enumerate(examples):
-            responses = each.description @ filters[each.fold][:-1].T
-            variances[row], means[row] = torch.var_mean(responses, dim=0, correction=0)
-        return actions_at_once(means, variances, label_matrix(examples, self.num_classes))
+            regression.penalise(self.describer.temporal, temporal_penalty(agreement))
+        separation = replace(self.separation, rivalry=rivalry)
+        solution = solve(regression, examples, range(FOLDS), separation, self.rounds // 2, judges)
+        return [solution, *judges]
 
     def _calibrate(
         self, examples: list[Example], filters: list[Tensor], videos: TrainingSet
@@ -258,7 +241,7 @@ class AssignmentBranch(FittedBranch):
         """Fit the presence and the cut-off on each video's responses to its fold's ``filters``."""
         response_peaks, peaks = torch.empty(2, len(examples), self.num_classes)
         means = torch.empty(len(examples), 2, self.describer.width)
-        separation = replace(self._separation, rivalry=float(self.rivalry))
+        separation = replace(self.separation, rivalry=float(self.rivalry))
         for row, each in enumerate(examples):
             responses = each.description @ filters[each.fold].T
             means[row] = mean_descriptions(each.description, responses)
@@ -269,31 +252,10 @@ class AssignmentBranch(FittedBranch):
         presence = self.presence.fit(means, response_peaks, labels, folds)
         counts = labels.sum(dim=0)
         self.presence_powers.copy_(self.presence_power * counts / (counts + 1))
-        self.least_contrast.fill_(least_contrast(self._weighted(peaks, presence), labels))
+        weighted = self._weighted(peaks.to(self.filters), presence.to(self.filters))
+        self.least_contrast.fill_(least_contrast(weighted.cpu(), labels))
 
         self.cross_validated = torch.full((len(videos.labels), self.num_classes), torch.nan).numpy()
         for each, probabilities in zip(examples, presence.numpy(), strict=True):
             if each.labels_known:
                 self.cross_validated[each.index] = probabilities
-
-
-def compare_with_acsnet(solution: Solution) -> tuple[float, float]:
-    """How well ACSNet's own evidence fits an assignment.
-
-    Returns:
-        Their correlation, or 0 if it is negative; and the factor that gives the evidence a mean
-        of 1 on the assigned snippets.
-    """
-    if not solution.examples:
-        return 0.0, 0.0
-    # Annotated boundaries differ from visible ones, which is no fault of ACSNet's.
-    found = [
-        assign_freely(curves, each) if each.judged.any() else assignment
-        for each, curves, assignment in zip(
-            solution.examples, solution.curves, solution.assignments, strict=True
-        )
-    ]
-    assigned = torch.cat([each.flatten() for each in found])
-    evidence = torch.cat([each.acsnet.flatten() for each in solution.examples]).clamp(min=0)
-    correlation = torch.cosine_similarity(assigned - assigned.mean(), evidence - evidence.mean(), 0)
-    return max(float(correlation), 0), float(assigned.sum() / (evidence @ assigned).clamp(min=1e-6))
