@@ -26,7 +26,7 @@ IOU = '0.1:0.1:0.5'
 def measure(config: str, root: Path, seed: int, work_dir: Path) -> dict[str, Any]:
     """The CPU seconds of one training run, and its average mAP in per cent by data root."""
     options = {'randomness.seed': seed, 'log_level': 'ERROR', 'test_evaluator.iou': IOU}
-    if config == 'delu' and len(FeatureDataset(root).widths) == 1:
+    if Path(config).stem == 'delu' and len(FeatureDataset(root).widths) == 1:
         options['model.streams'] = ['first_half', 'second_half']
     start = time.process_time()
     train_localizer(load_config(config, root, work_dir, options), validate=False)

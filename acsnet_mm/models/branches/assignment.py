@@ -69,7 +69,7 @@ class AssignmentBranch(FittedBranch):
         evidence: (T, N) replaces the AC branch's; a typical action has 1 (predict).
         actionness: (T,) how much speaks for any action (predict).
         video: (B, N) each class's highest probability anywhere in the video (predict).
-        time_scale: (B, N) an action's typical length in snippets (predict).
+        time_scale: (B, N) an action's typical length in snippets, up to a limit (predict).
         min_length: (B,) in snippets; a shorter piece may well be noise (predict).
         least_contrast: (B,) from which an event belongs in the clean list (predict).
         unfamiliar: (B,) 1 if most of the video is unlike the training set (predict).
@@ -166,7 +166,9 @@ class AssignmentBranch(FittedBranch):
         self.filters.copy_(solution.filters)
         pairs = zip(solution.examples, solution.curves, strict=True)
         curves = [curve for each, own in pairs for curve in own.T[each.labelled].numpy()]
-        self.time_scale.fill_(stride * typical_length(curves))
+        length = stride * typical_length(curves)
+        # By this a decoder smooths out noise, which lasts no longer than the description sees.
+        self.time_scale.fill_(min(length, self.describer.reach))
         self.min_length.copy_(self.time_scale[0] * min(NOISE / solution.strength, 0.8))
         agreement, gain = compare_with_acsnet(solution)
         self.acsnet_share.fill_(self.acsnet_weight * agreement**3)
@@ -176,7 +178,7 @@ class AssignmentBranch(FittedBranch):
         share = torch.cat([each.sum(dim=1) for each in solution.assignments]).mean()
         MMLogger.get_current_instance().info(
             f'Actions seem to fill {share:.0%} of the labelled videos, and to last about '
-            f'{self.time_scale[0]:.0f} snippets. The attention branches get a weight of '
+            f'{length:.0f} snippets. The attention branches get a weight of '
             f'{self.acsnet_share:.2f}, and the clean list needs a contrast of '
             f'{self.least_contrast:.2f}'
         )
