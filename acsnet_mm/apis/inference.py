@@ -100,7 +100,7 @@ class Localizer:
         threshold: float | None = None,
     ) -> Localization:
         """The result for a video, given its scores and all of the decoder's detections."""
-        grid = grid or self.grid
+        grid = (grid or self.grid).for_length(len(scores))
         questions = choose_questions(self.decoder, scores, found, video.labels)
         if not ranked:
             found = self.decoder.clean(found, threshold)

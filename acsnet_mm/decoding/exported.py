@@ -51,4 +51,5 @@ def run_exported(
         _named(outputs, VIDEO_EXTRA),
     )
     found = decoder(scores) if ranked else decoder.clean(decoder(scores))
-    return found.to_events(classes, TimeGrid.from_dict(grid), Video('', duration=duration, fps=fps))
+    own_grid = TimeGrid.from_dict(grid).for_length(len(scores))
+    return found.to_events(classes, own_grid, Video('', duration=duration, fps=fps))

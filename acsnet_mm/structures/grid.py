@@ -58,6 +58,15 @@ class TimeGrid:
     def __str__(self) -> str:
         return 'dict(' + ', '.join(f'{k}={v:g}' for k, v in self.to_dict().items()) + ')'
 
+    def for_length(self, length: int) -> 'TimeGrid':
+        """The grid of a video with this many rows. Pooled rows share its duration, however many.
+
+        Example:
+            >>> TimeGrid(segments=32).for_length(64).to_seconds(np.array([64]), duration=10).item()
+            10.0
+        """
+        return TimeGrid(segments=length) if self.segments else self
+
     def _scale(self, duration: float | None, fps: float | None) -> tuple[float, float]:
         """Seconds per snippet, and the second at which position 0 lies."""
         if self.stride is None:

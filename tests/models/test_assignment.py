@@ -1,6 +1,7 @@
 """What ACSNet+ must get right on small, simulated data sets, and the parts that see to it."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from acsnet_mm.models.assignment import examples
 from acsnet_mm.models.assignment.description import SnippetDescriber
 from acsnet_mm.models.assignment.overlap import actions_at_once
 from acsnet_mm.models.assignment.scenes import Scenes
+from acsnet_mm.structures import TimeGrid
 
 WIDTH, LENGTH = 32, 60
 #: Each class moves the features along a direction of its own.
@@ -100,6 +102,15 @@ def test_several_classes_in_a_video_are_told_apart(model):
 
 def test_a_long_video_keeps_its_events(model):
     assert tally(model, [joined(UNSEEN + labelled([''] * 60, seed=2))]) == (18, 0)
+
+
+def test_pooled_rows_share_a_videos_duration_however_many_they_are(model):
+    features = joined(UNSEEN[:3])[0]
+    pooled = replace(model, grid=TimeGrid(segments=LENGTH))
+    found = inference_localizer(pooled, features, duration=len(features) / 2)
+    in_rows = inference_localizer(model, features).events.segments
+    assert found.duration == len(features) / 2 and in_rows.max() > 2 * LENGTH
+    np.testing.assert_allclose(found.events.segments, in_rows / 2)
 
 
 def test_nothing_beyond_the_reach_bears_on_a_snippet(model):
