@@ -1,6 +1,6 @@
 """ACSNet and a small BMN, alone and combined, on simulated ActivityNet 1.2 features.
 
-Needs ACSNET_TEST_DATA, for the real timelines. A seed takes about 100 s on one core.
+Needs ACSNET_TEST_DATA, for the real timelines. A seed takes about four minutes on one core.
 """
 
 import argparse
