@@ -116,6 +116,10 @@ def _mean_over_classes(values: Tensor, videos: Tensor) -> float:
     return float(values[:-1] @ videos / videos.sum().clamp(min=1))
 
 
+def _strength(typical: Tensor, videos: Tensor) -> float:
+    return max(_mean_over_classes(typical, videos), LEAST_STRENGTH)
+
+
 def _blend(typical: Tensor, prior: Tensor | float, videos: Tensor, prior_videos: float) -> Tensor:
     """Each class's typical response, nearer to the prior the fewer videos it was measured on."""
     blended = (typical[:-1] * videos + prior * prior_videos) / (videos + prior_videos)
@@ -195,7 +199,7 @@ def solve(
             for each, own in zip(examples, columns, strict=True)
         ]
         measured = _typical_responses(responses, assignments, columns, count)
-        strength = max(_mean_over_classes(measured, videos), LEAST_STRENGTH)
+        strength = _strength(measured, videos)
         typical = _blend(measured, strength, videos, PRIOR_VIDEOS).clamp(min=strength / 5)
         current = early if done < rounds // 2 and not start else separation
         # Of a video without labels only the reviewed snippets are here, not their surroundings.
@@ -216,7 +220,7 @@ def solve(
     if videos.max() <= 1:  # no class can be measured on a new video
         seen = [x.description @ final[own].T for x, own in zip(examples, columns, strict=True)]
         measured = _typical_responses(seen, assignments, columns, count)
-        strength = max(_mean_over_classes(measured, videos), LEAST_STRENGTH)
+        strength = _strength(measured, videos)
     # A rare class responds weakly, and can hardly be measured. Expect its response to be in
     # proportion to its filter's length, as the others' are. That gives it their level of noise.
     lengths = final.norm(dim=1)
