@@ -22,6 +22,7 @@ def test_the_best_event_of_the_least_certain_class_is_asked_about_first():
     ranked = Proposals(rows[:, :2], rows[:, 2].astype(int), rows[:, 3])
     asked = choose_questions(AdaptiveDecoder(), scores, ranked, ['a', 'b'])
     assert asked.segments.tolist() == [[0, 10], [0, 12], [20, 40]]
+    np.testing.assert_allclose(asked.scores, [1 / 1.8, 1 / 1.9, 1 / 1.4 / 4])
     assert choose_questions(AdaptiveDecoder(), scores, ranked, None).labels[0] == 2
 
 

@@ -161,7 +161,8 @@ def test_a_collapsed_attention_is_reported(train, tmp_path, capsys):
     options = ['model.losses.foreground=None', 'model.losses.background=None']
     assert train(tmp_path, options=options, steps=30) == 0
     log = capsys.readouterr().out
-    assert 'Training has collapsed. The model finds no event in' in log and 'go back to' in log
+    assert 'Training has collapsed. The model finds no event in' in log
+    assert 'of 13 of its own labelled videos' in log and 'go back to' in log
 
 
 def test_a_healthy_run_reports_no_collapse(trained):
