@@ -54,13 +54,23 @@ def _run_network(
     return SnippetScores(model.classes, video, no_curves, actionness, dict(extras), means)
 
 
+def _of_classes(scores: SnippetScores, labels: slice, curves: np.ndarray) -> SnippetScores:
+    """The scores of some of the classes, given their curves."""
+    extras = {
+        name: values[labels] if values.shape[:1] == scores.video.shape else values
+        for name, values in scores.video_extras.items()
+    }
+    classes, video = scores.classes[labels], scores.video[labels]
+    return replace(scores, classes=classes, video=video, class_curves=curves, video_extras=extras)
+
+
 def _decode(decoder: Decoder, scores: SnippetScores, curves: IO[bytes]) -> Iterator[Proposals]:
     count = max(DECODED_VALUES // len(scores), 1)
     likely = decoder.likely_labels(scores)
     curves.seek(0)
     for first in progress(range(0, len(scores.classes), count), 'Decoding', leave=False):
         block = np.frombuffer(curves.read(4 * count * len(scores)), np.float32)
-        part = replace(scores, class_curves=block.reshape(-1, len(scores)).T)
+        part = _of_classes(scores, slice(first, first + count), block.reshape(-1, len(scores)).T)
         found = decoder.decode(part, likely[(likely >= first) & (likely < first + count)] - first)
         yield replace(found, labels=found.labels + first)
 

@@ -20,11 +20,25 @@ CUTOFF = 0.3
 BLOCK = 2**18
 
 
+def _favouring_usual_lengths(found: Proposals, prior: np.ndarray, length: int) -> Proposals:
+    """A piece whose length is 2 spreads off keeps four fifths of its score, and at 6, half.
+
+    Args:
+        prior: (R, 2) for each label, the mean logarithm of its length, and one over the spread.
+        length: The video's. A piece that reaches its edge may go on, so it is never too short.
+    """
+    (start, end), (mean, sharpness) = found.segments.T, prior[found.labels].T
+    spreads = (np.log(end - start) - mean) * sharpness
+    spreads[(spreads < 0) & ((start < 1) | (end > length - 1))] = 0
+    return replace(found, scores=found.scores * (1 + spreads**2 / 4) ** -0.3)
+
+
 class LevelDecoder(Decoder):
     """Cuts each class's curve at fixed levels, scores the pieces, and merges the duplicates.
 
-    It reads the class curves and the model's constants ``time_scale``, ``min_length`` and
-    ``least_contrast``, but nothing that depends on the whole video. Scores lie in [0, 1].
+    It reads the class curves and the model's constants ``time_scale``, ``length_prior``,
+    ``min_length`` and ``least_contrast``, but nothing that depends on the whole video. Scores lie
+    in [0, 1].
 
     Args:
         levels: How many, evenly spread.
@@ -86,6 +100,8 @@ class LevelDecoder(Decoder):
         fine = self._pieces(curves, self.smoothing * scale, self.levels, min_length)
         coarse = self._pieces(curves, min_length / 2, self.coarse_levels, min_length)
         found = Proposals.concatenate([fine, coarse])
+        if (prior := scores.video_extras.get('length_prior')) is not None:
+            found = _favouring_usual_lengths(found, prior[labels], len(scores))
         score = soft_nms(found.segments, found.scores, found.labels, self.nms_sigma, MIN_SCORE)
         found = with_parts(replace(found, scores=score).select(score > 0), curves.T)
         gain = np.arctanh(CUTOFF) / scores.video_extras.get('least_contrast', np.arctanh(CUTOFF))

@@ -10,8 +10,11 @@ import torch
 from acsnet_mm.apis import inference_localizer, init_localizer, load_config, train_localizer
 from acsnet_mm.models import Packing
 from acsnet_mm.models.assignment import examples
+from acsnet_mm.models.assignment.cuts import CutFinder
 from acsnet_mm.models.assignment.description import SnippetDescriber
+from acsnet_mm.models.assignment.lengths import length_prior
 from acsnet_mm.models.assignment.overlap import actions_at_once
+from acsnet_mm.models.assignment.sampling import take_sample
 from acsnet_mm.models.assignment.scenes import Scenes
 from acsnet_mm.structures import TimeGrid
 
@@ -165,17 +168,30 @@ def test_a_stream_that_changes_slowly_weighs_less():
     snippets = torch.randn(4000, 16)
     snippets[:, :8] = snippets[::20, :8].repeat_interleave(20, dim=0)
     describer = SnippetDescriber([8, 8])
-    describer.fit(snippets, snippets.diff(dim=0))
+    describer.fit(take_sample(snippets.split(100), [100] * 40))
     slow, quick = (part.norm() for part in describer.components.split(8))
     assert slow / quick == pytest.approx(0.5**0.5, rel=0.1)
 
 
-def test_a_class_with_one_video_and_very_short_actions_give_neither_nothing_nor_a_flood(tmp_path):
+ONE_RARE_CLASS = ['A'] * 12 + ['B'] + [''] * 4
+
+
+@pytest.mark.parametrize('seed', range(3))
+def test_a_class_with_one_video_gives_neither_nothing_nor_a_flood(seed, tmp_path):
+    model, _ = fit(tmp_path, labelled(ONE_RARE_CLASS, seed))
+    hits, others = tally(model, labelled(['B'] * 5 + [''] * 3, seed=11))
+    assert hits >= 4 and others <= 2
+
+
+@pytest.mark.parametrize('seed', range(3))
+def test_very_short_actions_are_listed_and_those_of_a_rare_class_ranked_first(seed, tmp_path):
     shape = dict(length=300, duration=3)
-    model, _ = fit(tmp_path, labelled(['A'] * 12 + ['B'] + [''] * 4, **shape))
-    for label, least in ('A', 5), ('B', 2):
-        hits, others = tally(model, labelled([label] * 5 + [''] * 3, seed=1, **shape))
-        assert hits >= least and others <= 2, label
+    model, _ = fit(tmp_path, labelled(ONE_RARE_CLASS, seed, **shape))
+    hits, others = tally(model, labelled(['A'] * 5 + [''] * 3, seed=11, **shape))
+    assert hits == 5 and others <= 2
+    for features, [(_, start, end)] in labelled(['B'] * 5, seed=11, **shape):
+        best = inference_localizer(model, features, ranked=True).events
+        assert best.labels[0] == 'B' and start - 4 < best.segments[0].mean() < end + 4
 
 
 @pytest.mark.parametrize('seed', [0, 1])
@@ -254,8 +270,53 @@ def test_windows_equal_those_of_each_scene_alone(seed):
         for t in range(len(rows)):
             near.append(rows[max(t - 2, 0) : t + 3].mean(axis=0))
             around.append(rows[np.argsort(abs(np.arange(len(rows)) - t))[:7]].mean(axis=0))
-    np.testing.assert_allclose(scenes.mean(torch.from_numpy(values), 2), near)
-    np.testing.assert_allclose(scenes.surroundings(torch.tensor(values), torch.tensor(7)), around)
+    np.testing.assert_allclose(scenes.mean(torch.from_numpy(values), 2), near, rtol=1e-6)
+    np.testing.assert_allclose(
+        scenes.surroundings(torch.tensor(values), torch.tensor(7)), around, rtol=1e-6
+    )
+
+
+@pytest.mark.parametrize('seed', range(3))
+def test_joins_are_cuts_and_the_ends_of_a_video_are_not(seed):
+    def videos(seed):
+        return [torch.from_numpy(features) for features, _ in labelled([''] * 40, seed, length=20)]
+
+    finder, unseen = CutFinder(WIDTH), torch.cat(videos(seed + 10))
+    finder.fit(videos(seed), mean_length=20)
+    for lengths in [800], [20] * 40, [7, 393, 400]:
+        starts = finder(unseen, Packing(lengths, 'cpu')).start.unique().tolist()
+        assert starts == sorted({*range(0, 800, 20), lengths[0] % 800})
+
+
+def test_nothing_is_a_cut_where_training_has_no_join():
+    features, finder = torch.from_numpy(joined(UNSEEN)[0]), CutFinder(WIDTH)
+    finder.fit([features], mean_length=len(features))
+    assert not finder(features, Packing([len(features)], 'cpu')).start.any()
+
+
+def test_lengths_come_from_timed_events_and_not_from_clicks():
+    timed, clicked = -torch.ones(2, 100, 3, dtype=torch.int8)
+    timed[10:14, 0], timed[30:62, 1] = 1, 1
+    clicked.zero_()[[0, 50, 99]] = 1
+    assert not length_prior([clicked] * 20 + [timed], 3).any()
+    means = length_prior([clicked, timed] * 50, 3)[:, 0].exp()
+    assert means.tolist() == pytest.approx([4, 32, (4 * 32) ** 0.5], rel=0.03)
+
+
+def test_with_times_an_event_of_an_unusual_length_scores_less(model, tmp_path):
+    timed, _ = fit(tmp_path, labelled(LABEL_SETS), use_times=True)
+    features = make_video(np.random.default_rng(0), [('A', 30, 38), ('A', 130, 154)], length=200)
+
+    def long_over_usual(localizer):
+        events = inference_localizer(localizer, features, threshold=0.1).events
+        usual, long = (events.scores[abs(events.segments[:, 0] - at) < 3].max() for at in (30, 130))
+        return long / usual
+
+    assert long_over_usual(timed) < 0.85 * long_over_usual(model)
+    repeated = np.tile(features, (25, 1))  # long enough to be predicted in pieces
+    whole = timed.decoder(timed.snippet_scores([torch.from_numpy(repeated)]))
+    in_pieces = inference_localizer(timed, repeated, ranked=True).events
+    np.testing.assert_allclose(in_pieces.scores[:50], whole.scores[:50], atol=1e-4)
 
 
 def test_a_single_timed_video_is_enough_to_find_its_own_events(tmp_path):

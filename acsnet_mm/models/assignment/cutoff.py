@@ -18,6 +18,9 @@ def least_contrast(peaks: Tensor, labels: Tensor) -> float:
         peaks: (V, N) of each class's curve, from models that did not see the video.
         labels: (V, N) 1 for each class that a video contains.
     """
+    measurable = labels.sum(dim=0) > 1  # no model knows a class whose only video it did not see
+    if measurable.any():
+        peaks, labels = peaks[:, measurable], labels[:, measurable]
     thresholds = torch.linspace(0.05, 1.5, 146)
     true, listed = (
         len(part) - torch.searchsorted(part.sort().values, thresholds)

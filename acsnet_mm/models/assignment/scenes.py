@@ -1,16 +1,31 @@
 """Windows in time that never cross a cut, and never lead from one video into the next."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 
 from ..packing import Packing
 
 
+def _running_sums(values: Tensor) -> Tensor:
+    # In single precision, the sum over hours of video would lose the last digits.
+    return torch.cat([torch.zeros_like(values[:1]), values]).double().cumsum(dim=0)
+
+
+def _mean_between(sums: Tensor, start: Tensor, end: Tensor) -> Tensor:
+    total = sums.index_select(0, end) - sums.index_select(0, start)
+    return total.float() / (end - start).clamp(min=1)[:, None]
+
+
 class Scenes:
     """The stretches between cuts, among T packed rows. Each method maps (T, C) to (T, C).
 
     Args:
-        cuts: (T,) bool, True at the first row after a cut.
+        cuts: (T,) bool, True at the first row after a cut. Without it, each video is one scene.
+
+    Attributes:
+        start, end: (T,) the first row of each row's scene, and the one after its last.
 
     Example:
         >>> scenes = Scenes(Packing([4], 'cpu'), torch.tensor([False, False, False, True]))
@@ -18,26 +33,26 @@ class Scenes:
         [1.0, 2.0, 3.0, 9.0]
     """
 
-    def __init__(self, packing: Packing, cuts: Tensor) -> None:
+    def __init__(self, packing: Packing, cuts: Tensor | None = None) -> None:
         video = packing.video
         self.rows = torch.arange(video.shape[0], device=video.device)
-        begins = (cuts | (video != previous_rows(video))) & (self.rows > 0)
-        scene = begins.long().cumsum(dim=0)
+        begins = video != video.index_select(0, (self.rows - 1).clamp(min=0))
+        scene = (begins if cuts is None else begins | cuts).long().cumsum(dim=0)
         sizes = torch.zeros_like(scene).scatter_add(0, scene, torch.ones_like(scene))
         self.end = sizes.cumsum(dim=0)[scene]
         self.start = self.end - sizes[scene]
 
-    @staticmethod
-    def _mean_between(values: Tensor, start: Tensor, end: Tensor) -> Tensor:
-        # In single precision, the running sum over hours of video would lose the last digits.
-        sums = torch.cat([torch.zeros_like(values[:1]), values]).double().cumsum(dim=0)
-        total = sums.index_select(0, end) - sums.index_select(0, start)
-        return total.to(values.dtype) / (end - start)[:, None]
+    def _within(self, offset: int) -> Tensor:
+        """(T,) the place ``offset`` rows after the start of each row, or else its scene's edge."""
+        return (self.rows + offset).clamp(self.start, self.end)
+
+    def at(self, values: Tensor, offset: int) -> Tensor:
+        """The values ``offset`` rows later, or else at the edge of the scene."""
+        return values.index_select(0, (self.rows + offset).clamp(self.start, self.end - 1))
 
     def mean(self, values: Tensor, radius: int) -> Tensor:
         """The mean over ``radius`` rows on each side."""
-        start = torch.maximum(self.rows - radius, self.start)
-        return self._mean_between(values, start, torch.minimum(self.rows + radius + 1, self.end))
+        return _mean_between(_running_sums(values), self._within(-radius), self._within(radius + 1))
 
     def smooth(self, values: Tensor, radius: int) -> Tensor:
         """A triangular filter, which reaches twice as far as :meth:`mean`."""
@@ -45,16 +60,18 @@ class Scenes:
 
     def change(self, values: Tensor, step: int) -> Tensor:
         """The values ``step`` rows later, minus those ``step`` rows earlier."""
-        later = values.index_select(0, torch.minimum(self.rows + step, self.end - 1))
-        return later - values.index_select(0, torch.maximum(self.rows - step, self.start))
+        return self.at(values, step) - self.at(values, -step)
+
+    def across(self, values: Tensor, widths: Sequence[int]) -> list[Tensor]:
+        """For each width, the mean of so many rows from a row on, minus that of those before."""
+        sums = _running_sums(values)
+        return [
+            _mean_between(sums, self.rows, self._within(width))
+            - _mean_between(sums, self._within(-width), self.rows)
+            for width in widths
+        ]
 
     def surroundings(self, values: Tensor, width: Tensor) -> Tensor:
         """The mean over the nearest ``width`` rows, which is the whole of a shorter scene."""
         start = torch.maximum(torch.minimum(self.rows - width // 2, self.end - width), self.start)
-        return self._mean_between(values, start, torch.minimum(start + width, self.end))
-
-
-def previous_rows(values: Tensor) -> Tensor:
-    """(T, ...) values moved one row later. The first row stays."""
-    rows = torch.arange(values.shape[0], device=values.device)
-    return values.index_select(0, (rows - 1).clamp(min=0))
+        return _mean_between(_running_sums(values), start, torch.minimum(start + width, self.end))

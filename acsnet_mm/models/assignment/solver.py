@@ -20,6 +20,8 @@ TEMPERATURE = 0.1
 PRIOR_VIDEOS = 10
 #: Keeps the filters finite where nothing carries over to a new video.
 LEAST_STRENGTH = 0.02
+#: A filter from a single video is partly noise, so a new event gives this share of its response.
+LONELY_RESPONSE = 0.7
 #: At a click the threshold falls by the first, and far from all clicks it rises by the second.
 AT_CLICK, FAR_FROM_CLICK = 0.2, 0.4
 
@@ -98,6 +100,13 @@ def assign(curves: Tensor, example: Example, rivalry: float | Tensor = 1.0) -> T
     if rivalry < 1:
         shares = logits.lerp(shares.logit(eps=1e-7), rivalry).sigmoid()
     return _obey_times(shares, example)
+
+
+def _on_outliers(assignment: Tensor, example: Example) -> Tensor:
+    """Move an (R, K) assignment to the video's outliers, as far as it has any."""
+    usual = example.outliers.min()
+    standing_out = (example.outliers - usual)[:, None] * example.labelled
+    return _obey_times(usual * assignment + standing_out, example)
 
 
 def _typical_responses(
@@ -213,8 +222,7 @@ def solve(
             pairs = zip(curves, examples, strict=True)
             assignments = [assign(*pair, separation.rivalry) for pair in pairs]
             for place in lonely:
-                focused = assignments[place] * examples[place].outliers[:, None]
-                assignments[place] = _obey_times(focused, examples[place])
+                assignments[place] = _on_outliers(assignments[place], examples[place])
 
     final = regression.solve(moments, folds)
     if videos.max() <= 1:  # no class can be measured on a new video
@@ -225,6 +233,7 @@ def solve(
     # proportion to its filter's length, as the others' are. That gives it their level of noise.
     lengths = final.norm(dim=1)
     expected = strength * lengths[:-1] / max(_mean_over_classes(lengths, videos), 1e-9)
+    expected[videos == 1] *= LONELY_RESPONSE
     typical = _blend(measured, expected, (videos - 1).clamp(min=0), PRIOR_VIDEOS / 2)
     typical = typical.clamp(min=strength / 50)
     return Solution(final / typical[:, None], strength, examples, assignments, curves)

@@ -23,8 +23,10 @@ from ..assignment.examples import (
     stride_for,
 )
 from ..assignment.familiarity import Familiarity
+from ..assignment.lengths import length_prior
 from ..assignment.overlap import measure_overlap, rivalry_for
 from ..assignment.presence import PresenceClassifier, mean_descriptions, peak_response
+from ..assignment.sampling import take_sample
 from ..assignment.snippet_regression import SnippetRegression
 from ..assignment.solver import (
     Separation,
@@ -36,8 +38,6 @@ from ..assignment.time_scale import typical_length
 from ..packing import Outputs, PackedBatch
 from .fitted import FittedBranch, TrainingSet
 
-#: From about this many snippets, evenly spread, come the description and the familiarity.
-SAMPLED_SNIPPETS = 16_000
 #: A snippet's surroundings are as long as most training videos, but no longer than this.
 MAX_SURROUNDINGS = 512
 #: From this share of ACSNet on, the curves get this power, which lowers context against action.
@@ -70,18 +70,20 @@ class AssignmentBranch(FittedBranch):
         actionness: (T,) how much speaks for any action (predict).
         video: (B, N) each class's highest probability anywhere in the video (predict).
         time_scale: (B, N) an action's typical length in snippets, up to a limit (predict).
+        length_prior: (B, N, 2) what training's times say of each class's length (predict).
         min_length: (B,) in snippets; a shorter piece may well be noise (predict).
         least_contrast: (B,) from which an event belongs in the clean list (predict).
         unfamiliar: (B,) 1 if most of the video is unlike the training set (predict).
     """
 
     learns_from_times = True
-    video_extras = ('time_scale', 'min_length', 'least_contrast', 'unfamiliar')
+    video_extras = ('time_scale', 'length_prior', 'min_length', 'least_contrast', 'unfamiliar')
     filters: Tensor
     rivalry: Tensor
     presence_powers: Tensor
     surroundings: Tensor
     time_scale: Tensor
+    length_prior: Tensor
     min_length: Tensor
     acsnet_share: Tensor
     acsnet_gain: Tensor
@@ -113,7 +115,8 @@ class AssignmentBranch(FittedBranch):
         self.register_buffer('rivalry', torch.tensor(1.0))
         self.register_buffer('presence_powers', torch.zeros(num_classes))
         self.register_buffer('surroundings', torch.tensor(1))
-        self.register_buffer('time_scale', torch.ones(num_classes))
+        self.register_buffer('time_scale', torch.tensor(1.0))
+        self.register_buffer('length_prior', torch.zeros(num_classes, 2))
         self.register_buffer('min_length', torch.tensor(1.0))
         self.register_buffer('acsnet_share', torch.tensor(0.0))
         self.register_buffer('acsnet_gain', torch.tensor(0.0))
@@ -140,7 +143,8 @@ class AssignmentBranch(FittedBranch):
             evidence=evidence,
             actionness=responses[:, -1].clamp(min=0.0).tanh() * any_class,
             video=packing.max(presence * trust),
-            time_scale=self.time_scale.expand(len(packing.lengths), -1),
+            time_scale=self.time_scale.expand(len(packing.lengths), self.num_classes),
+            length_prior=self.length_prior.expand(len(packing.lengths), -1, -1),
             min_length=self.min_length.expand(len(packing.lengths)),
             least_contrast=self.least_contrast.expand(len(packing.lengths)),
             unfamiliar=packing.mean((distance[:, 0] > 1).float()).round(),
@@ -169,7 +173,9 @@ class AssignmentBranch(FittedBranch):
         length = stride * typical_length(curves)
         # By this a decoder smooths out noise, which lasts no longer than the description sees.
         self.time_scale.fill_(min(length, self.describer.reach))
-        self.min_length.copy_(self.time_scale[0] * min(NOISE / solution.strength, 0.8))
+        self.min_length.copy_(self.time_scale * min(NOISE / solution.strength, 0.8))
+        timed = (videos.known(index) for index in folds if videos.timed[index])
+        self.length_prior.copy_(length_prior(timed, self.num_classes))
         agreement, gain = compare_with_acsnet(solution)
         self.acsnet_share.fill_(self.acsnet_weight * agreement**3)
         self.acsnet_gain.fill_(gain)
@@ -184,17 +190,12 @@ class AssignmentBranch(FittedBranch):
         )
 
     def _fit_to_features(self, videos: TrainingSet, indices: list[int]) -> None:
-        """Fit what needs no labels. Each video gives a share of the sample by its length."""
-        total = sum(videos.lengths[index] for index in indices)
-        snippets, jumps = [], []
-        for _, batch in videos.read(indices):
-            for features in batch.packing.split(batch.features):
-                count = min(len(features), 1 + len(features) * SAMPLED_SNIPPETS // total)
-                rows = ((torch.arange(count) + 0.5) * len(features) / count).long()
-                snippets.append(features[rows])
-                jumps.append(features[rows[rows > 0]] - features[rows[rows > 0] - 1])
-        self.describer.fit(torch.cat(snippets), torch.cat(jumps))
-        self.familiarity.fit(snippets)
+        """Fit what needs no labels."""
+        batches = (batch for _, batch in videos.read(indices))
+        features = (rows for batch in batches for rows in batch.packing.split(batch.features))
+        sample = take_sample(features, [videos.lengths[index] for index in indices])
+        self.describer.fit(sample)
+        self.familiarity.fit(sample.snippets)
 
     def _read_examples(
         self, videos: TrainingSet, folds: dict[int, int], stride: int
