@@ -69,7 +69,7 @@ def _to_onnx(original: _OneVideoModel) -> Any:
     example = _example(original.model, 100)
     with warnings.catch_warnings():
         warnings.simplefilter('ignore')  # of the exporter's own internals
-        for library in ('torch.onnx', 'onnxscript'):
+        for library in ('torch.onnx', 'onnxscript', 'onnx_ir'):
             logging.getLogger(library).setLevel(logging.ERROR)
         program: Any = torch.onnx.export(
             original,

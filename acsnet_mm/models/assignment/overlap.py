@@ -47,6 +47,8 @@ def actions_at_once(means: Tensor, variances: Tensor, labels: Tensor) -> float:
 def measure_overlap(examples: Sequence[Example], filters: Sequence[Tensor]) -> float:
     """:func:`actions_at_once`, given for each fold the (N + 1, D) filters that did not see it."""
     examples, count = [each for each in examples if each.labels_known], len(filters[0]) - 1
+    if all(len(each.classes) <= 1 for each in examples):
+        return 1.0
     means, variances = torch.empty(2, len(examples), count)
     for row, each in enumerate(examples):
         responses = each.description @ filters[each.fold][:count].T

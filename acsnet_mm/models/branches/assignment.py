@@ -210,33 +210,37 @@ class AssignmentBranch(FittedBranch):
                 if len(example.description):
                     yield example
 
+    @property
+    def _fitting_separation(self) -> Separation:
+        """With the rivalry as a number, since the fit runs on the CPU wherever the model is."""
+        return replace(self.separation, rivalry=float(self.rivalry))
+
     def _cross_validate(
-        self, regression: SnippetRegression, examples: list[Example], rivalry: float
+        self, regression: SnippetRegression, examples: list[Example]
     ) -> list[Solution]:
         """For each fold, a solution that leaves it out."""
-        separation = replace(self.separation, rivalry=rivalry)
+        folds = set(range(FOLDS))
         return [
-            solve(regression, examples, set(range(FOLDS)) - {fold}, separation, self.rounds)
+            solve(regression, examples, folds - {fold}, self._fitting_separation, self.rounds)
             for fold in progress(range(FOLDS), 'Cross-validating', leave=False)
         ]
 
     def _solve(self, examples: list[Example]) -> list[Solution]:
         """Set the rivalry, and return the solution on all folds and the cross-validated ones."""
         regression = SnippetRegression(examples, self.num_classes, self.separation.between_videos)
-        rivalry = 1.0 if self.given_rivalry is None else float(self.given_rivalry)
-        judges = self._cross_validate(regression, examples, rivalry)
+        self.rivalry.fill_(1.0 if self.given_rivalry is None else self.given_rivalry)
+        judges = self._cross_validate(regression, examples)
         if self.given_rivalry is None:
             at_once = measure_overlap(examples, [each.filters for each in judges])
-            if (rivalry := rivalry_for(at_once)) < 1:
+            self.rivalry.fill_(rivalry_for(at_once))
+            if self.rivalry < 1:
                 MMLogger.get_current_instance().info(f'About {at_once:.1f} actions happen at once')
-                judges = self._cross_validate(regression, examples, rivalry)
-        self.rivalry.fill_(rivalry)
+                judges = self._cross_validate(regression, examples)
         if self.acsnet_weight:
             agreement = fmean(compare_with_acsnet(each)[0] for each in judges)
             regression.penalise(self.describer.temporal, temporal_penalty(agreement))
-        separation = replace(self.separation, rivalry=rivalry)
-        solution = solve(regression, examples, range(FOLDS), separation, self.rounds // 2, judges)
-        return [solution, *judges]
+        separation, rounds = self._fitting_separation, self.rounds // 2
+        return [solve(regression, examples, range(FOLDS), separation, rounds, judges), *judges]
 
     def _calibrate(
         self, examples: list[Example], filters: list[Tensor], videos: TrainingSet
@@ -244,7 +248,7 @@ class AssignmentBranch(FittedBranch):
         """Fit the presence and the cut-off on each video's responses to its fold's ``filters``."""
         response_peaks, peaks = torch.empty(2, len(examples), self.num_classes)
         means = torch.empty(len(examples), 2, self.describer.width)
-        separation = replace(self.separation, rivalry=float(self.rivalry))
+        separation = self._fitting_separation
         for row, each in enumerate(examples):
             responses = each.description @ filters[each.fold].T
             means[row] = mean_descriptions(each.description, responses)
