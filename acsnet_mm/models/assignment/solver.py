@@ -65,6 +65,12 @@ def mean_of_video(values: Tensor) -> Tensor:
     return values.mean(dim=0, keepdim=True)
 
 
+def _smoothed(curves: Tensor, radius: int) -> Tensor:
+    if not radius:
+        return curves
+    return F.avg_pool1d(curves.T, 2 * radius + 1, 1, radius, count_include_pad=False).T
+
+
 def _obey_times(assignment: Tensor, example: Example) -> Tensor:
     return assignment.where(example.known == 0, example.known > 0)
 
@@ -175,6 +181,7 @@ def solve(
     separation: Separation,
     rounds: int,
     start: Sequence[Solution] = (),
+    radius: int = 0,
 ) -> Solution:
     """Fit and assign in turn, on the given folds alone.
 
@@ -183,6 +190,7 @@ def solve(
 
     Args:
         start: Solutions that cover these folds between them, to go on from their mean.
+        radius: Snippets are assigned by the curves' mean over this many rows on each side.
     """
     count = regression.num_classes
     used = [each for each in examples if each.fold in folds]
@@ -219,8 +227,10 @@ def solve(
             for each, x, own in zip(examples, responses, columns, strict=True)
         ]
         if done < rounds:
-            pairs = zip(curves, examples, strict=True)
-            assignments = [assign(*pair, separation.rivalry) for pair in pairs]
+            assignments = [
+                assign(_smoothed(own, radius), each, separation.rivalry)
+                for own, each in zip(curves, examples, strict=True)
+            ]
             for place in lonely:
                 assignments[place] = _on_outliers(assignments[place], examples[place])
 

@@ -44,6 +44,8 @@ MAX_SURROUNDINGS = 512
 SHARP_SHARE, SHARP_POWER = 0.45, 1.6
 #: A piece of this share of the time scale, over the solution's strength, may well be noise.
 NOISE = 0.07
+#: In the last rounds, the curves are averaged over this share of such a piece on each side.
+SMOOTHING = 0.2
 
 
 @MODELS.register_module()
@@ -166,14 +168,9 @@ class AssignmentBranch(FittedBranch):
         usual_length = torch.tensor(lengths).float().quantile(0.75)
         self.surroundings.copy_(usual_length.clamp(max=MAX_SURROUNDINGS))
 
-        solution, *judges = self._solve(examples)
+        solution, *judges = self._solve(examples, stride)
         self.filters.copy_(solution.filters)
-        pairs = zip(solution.examples, solution.curves, strict=True)
-        curves = [curve for each, own in pairs for curve in own.T[each.labelled].numpy()]
-        length = stride * typical_length(curves)
-        # By this a decoder smooths out noise, which lasts no longer than the description sees.
-        self.time_scale.fill_(min(length, self.describer.reach))
-        self.min_length.copy_(self.time_scale * min(NOISE / solution.strength, 0.8))
+        length = self._fit_time_scale(solution, stride)
         timed = (videos.known(index) for index in folds if videos.timed[index])
         self.length_prior.copy_(length_prior(timed, self.num_classes))
         agreement, gain = compare_with_acsnet(solution)
@@ -225,7 +222,7 @@ class AssignmentBranch(FittedBranch):
             for fold in progress(range(FOLDS), 'Cross-validating', leave=False)
         ]
 
-    def _solve(self, examples: list[Example]) -> list[Solution]:
+    def _solve(self, examples: list[Example], stride: int) -> list[Solution]:
         """Set the rivalry, and return the solution on all folds and the cross-validated ones."""
         regression = SnippetRegression(examples, self.num_classes, self.separation.between_videos)
         self.rivalry.fill_(1.0 if self.given_rivalry is None else self.given_rivalry)
@@ -239,8 +236,21 @@ class AssignmentBranch(FittedBranch):
         if self.acsnet_weight:
             agreement = fmean(compare_with_acsnet(each)[0] for each in judges)
             regression.penalise(self.describer.temporal, temporal_penalty(agreement))
-        separation, rounds = self._fitting_separation, self.rounds // 2
-        return [solve(regression, examples, range(FOLDS), separation, rounds, judges), *judges]
+        # Now that the noise is known, the last rounds can look past it.
+        self._fit_time_scale(judges[0], stride)
+        separation, radius = self._fitting_separation, int(SMOOTHING * self.min_length / stride)
+        folds, rounds = range(FOLDS), self.rounds // 2
+        return [solve(regression, examples, folds, separation, rounds, judges, radius), *judges]
+
+    def _fit_time_scale(self, solution: Solution, stride: int) -> float:
+        """Set the time scale and the least length. Returns an action's typical length."""
+        pairs = zip(solution.examples, solution.curves, strict=True)
+        curves = [curve for each, own in pairs for curve in own.T[each.labelled].numpy()]
+        length = stride * typical_length(curves)
+        # By this a decoder smooths out noise, which lasts no longer than the description sees.
+        self.time_scale.fill_(min(length, self.describer.reach))
+        self.min_length.copy_(self.time_scale * min(NOISE / solution.strength, 0.8))
+        return length
 
     def _calibrate(
         self, examples: list[Example], filters: list[Tensor], videos: TrainingSet
