@@ -8,11 +8,11 @@ from acsnet_mm.temporal.segments import pairwise_iou
 
 
 def test_two_actions_with_a_slight_dip_between_are_ranked_behind_their_whole():
-    curve = np.repeat([0, 0.52, 0.49, 0.5, 0], [20, 16, 1, 23, 20]).astype(np.float32)
+    curve = np.repeat([0, 0.5, 0.49, 0.5, 0], [20, 16, 1, 23, 20]).astype(np.float32)
     scores = SnippetScores(['jump'], np.ones(1), curve[:, None], curve)
     decoder = LevelDecoder()
     ranked = decoder(scores)
-    overlap = pairwise_iou(np.array([[20, 60], [20, 36], [37, 60]]), ranked.segments[:3])
+    overlap = pairwise_iou(np.array([[20, 60], [37, 60], [20, 36]]), ranked.segments[:3])
     assert (overlap.diagonal() > 0.9).all()
     assert len(decoder.clean(ranked, cutoff=0).scores) == 1
 
