@@ -30,6 +30,8 @@ from .scoring import no_localization, score, score_joined
 REAL = ('hapt', 'captaincook', 'ucf101', 'urfall', 'ucf')
 SETS = (*REAL, 'hapt_overlaid', 'captaincook_overlaid', *TIMELINES)
 IOU = defaultdict(lambda: '0.1:0.1:0.5', thumos='0.3:0.1:0.7', anet='0.5:0.05:0.95')
+#: The paper's own config for each of its benchmarks. Other sets get ``acsnet``.
+PAPER = dict(thumos='acsnet_i3d_thumos', anet='acsnet_i3d_anet12', ucf='acsnet_i3d_ucf_crime')
 #: The settings of the ``AssignmentBranch`` for each row.
 ABLATIONS: dict[str, dict[str, Any]] = {
     'without assignment': dict(rounds=0),
@@ -55,7 +57,11 @@ class Run:
     def _trained(self, config: str) -> Any:
         folder = self.work_dir / config
         if not (folder / 'last_checkpoint').exists():
-            options = {'randomness.seed': self.seed, 'log_level': 'ERROR'}
+            options = {
+                'randomness.seed': self.seed,
+                'log_level': 'ERROR',
+                'model.in_channels': None,
+            }
             train_localizer(load_config(config, self.root, folder, options), validate=False)
         return init_localizer(folder)
 
@@ -72,7 +78,7 @@ class Run:
         model.finish(data)
         yield from self._scores(row, model, LevelDecoder())
 
-    def recipe(self) -> Results:
+    def acsnet_plus(self) -> Results:
         start = time.process_time()
         localizer = self._trained('acsnet_plus')
         yield 'ACSNet+', self.root.name, {'training, CPU seconds': time.process_time() - start}
@@ -84,10 +90,15 @@ class Run:
             for name, test in self.tests.items():
                 yield 'no localization', name, no_localization(train, test, self.iou)
 
-    def baselines(self) -> Results:
-        for config in ('mil', 'acsnet'):
-            localizer = self._trained(config)
-            yield from self._scores(config, localizer.model, localizer.decoder)
+    def _baseline(self, config: str) -> Results:
+        localizer = self._trained(config)
+        return self._scores(config, localizer.model, localizer.decoder)
+
+    def acsnet(self) -> Results:
+        return self._baseline(PAPER.get(self.root.name, 'acsnet'))
+
+    def mil(self) -> Results:
+        return self._baseline('mil')
 
     def ablation(self) -> Results:
         for row, settings in ABLATIONS.items():
@@ -113,9 +124,7 @@ class Run:
             yield from self._refitted(row, data)
 
 
-TABLES = dict(
-    recipe=Run.recipe, baselines=Run.baselines, ablation=Run.ablation, supervision=Run.supervision
-)
+TABLES = ('acsnet_plus', 'acsnet', 'mil', 'ablation', 'supervision')
 
 
 def print_tables(results: list) -> None:
@@ -146,8 +155,8 @@ def data_root(folder: Path, name: str) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument('--tables', nargs='+', choices=TABLES, default=list(TABLES))
-    parser.add_argument('--data', nargs='+', default=SETS, metavar='NAME')
+    parser.add_argument('table', nargs='?', choices=['all', *TABLES], default='all')
+    parser.add_argument('data', nargs='*', default=SETS, help='default: %(default)s')
     parser.add_argument('--seeds', type=int, default=5)
     add_folder_argument(parser)
     args = parser.parse_args()
@@ -156,14 +165,15 @@ def main() -> None:
     if missing := [str(root) for root in roots if not root.exists()]:
         print(f'Skipped, because they are missing: {", ".join(missing)}')
     results = []
-    for table in args.tables:
+    for table in TABLES if args.table == 'all' else [args.table]:
         for seed in range(args.seeds):
             for root in filter(Path.exists, roots):
                 work_dir = args.folder / 'accuracy' / f'{root.name}_{seed}'
                 if not (saved := work_dir / f'{table}.json').exists():
                     work_dir.mkdir(parents=True, exist_ok=True)
                     with contextlib.redirect_stdout(sys.stderr):
-                        saved.write_text(json.dumps(list(TABLES[table](Run(root, seed, work_dir)))))
+                        measured = getattr(Run(root, seed, work_dir), table)()
+                        saved.write_text(json.dumps(list(measured)))
                 results += json.loads(saved.read_text())
                 print(f'{saved}: {saved.read_text()}', file=sys.stderr, flush=True)
     print_tables(results)
