@@ -38,7 +38,7 @@ def somewhere(rng, labels, length=LENGTH, duration=8):
     return [(x, int(at), int(at) + duration) for x, at in zip(labels, starts, strict=True)]
 
 
-def fit(folder, videos, use_times=False, reviews=()):
+def fit(folder, videos, use_times=False, reviews=(), log_level='ERROR'):
     """Train on (features, events) pairs; events of None mean that the video has no labels."""
     (folder / 'data').mkdir(parents=True)
     database = {}
@@ -52,7 +52,7 @@ def fit(folder, videos, use_times=False, reviews=()):
     options = {
         'randomness.seed': 0,
         'train_cfg.max_iters': 3,
-        'log_level': 'ERROR',
+        'log_level': log_level,
         'train_dataloader.dataset.use_times': use_times,
         'train_dataloader.dataset.reviews': [str(path) for path in reviews],
     }
@@ -198,6 +198,14 @@ def test_very_short_actions_are_listed_and_those_of_a_rare_class_ranked_first(se
 def test_one_class_and_negatives_do_not_collapse(seed, tmp_path):
     model, _ = fit(tmp_path, labelled(['A', ''] * 12, seed))
     assert tally(model, labelled(['A', ''] * 5, seed=9)) == (5, 0)
+
+
+def test_a_model_that_marks_whole_videos_says_so(tmp_path):
+    rng, timelines = np.random.default_rng(0), [[(label, 0, 12)] for label in 'AB' * 12]
+    model, _ = fit(tmp_path, [(make_video(rng, x, 12), x) for x in timelines], log_level='WARNING')
+    found = inference_localizer(model, make_video(rng, timelines[0], 12)).events
+    np.testing.assert_allclose(found.segments, [[0, 12]])
+    assert 'marks the whole length of' in next(tmp_path.glob('run/*/*.log')).read_text()
 
 
 def test_an_odd_value_and_a_dead_channel_cost_nothing(tmp_path):
