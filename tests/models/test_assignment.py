@@ -305,7 +305,7 @@ def test_nothing_is_a_cut_where_training_has_no_join():
 def test_lengths_come_from_timed_events_and_not_from_clicks():
     timed, clicked = -torch.ones(2, 100, 3, dtype=torch.int8)
     timed[10:14, 0], timed[30:62, 1] = 1, 1
-    clicked.zero_()[[0, 50, 99]] = 1
+    clicked.zero_()[[0, 50, 70, 71, 99]] = 1  # two of them side by side
     assert not length_prior([clicked] * 20 + [timed], 3).any()
     means = length_prior([clicked, timed] * 50, 3)[:, 0].exp()
     assert means.tolist() == pytest.approx([4, 32, (4 * 32) ** 0.5], rel=0.03)

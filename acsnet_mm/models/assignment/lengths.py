@@ -21,7 +21,8 @@ def _timed_events(known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     labels, segments = runs(known.T > 0)
     lengths = segments[:, 1] - segments[:, 0]
     beside = np.clip(segments + np.array([-1, 0]), 0, len(known) - 1)
-    is_click = (lengths == 1) & (known[beside, labels[:, None]] == 0).any(axis=1)
+    # The snippets beside a timed event are known, and those beside clicks are not.
+    is_click = (known[beside, labels[:, None]] == 0).any(axis=1)
     return labels[~is_click], lengths[~is_click]
 
 
