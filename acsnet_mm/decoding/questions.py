@@ -19,9 +19,10 @@ def choose_questions(
 ) -> Proposals:
     """Events of one video, each scored by how much a verdict would teach, the most first.
 
-    A verdict teaches most where the model is least sure. For a class that is known to occur, that
-    is where even its best event scores low. Otherwise it is at the cut-off. A verdict on a class's
-    best event also decides against its rivals, so the second best is worth a quarter, and so on.
+    A verdict settles every snippet of its event, so a long event is worth more. If the video's
+    classes are not known, an event is worth most at the cut-off, where the model is least sure.
+    A verdict on a class's best event also decides against its rivals, so the second best is worth
+    a quarter, and so on.
 
     Args:
         ranked: All of the decoder's detections.
@@ -32,7 +33,9 @@ def choose_questions(
     if labels is not None:
         ranked = ranked.select(np.isin(scores.classes, labels)[ranked.labels])
     found = ranked.select(nms(ranked.segments, ranked.scores, ranked.labels, 0))
-    worth = 1 / (1 + np.abs(found.scores - (decoder.cutoff if labels is None else 0)))
+    worth = found.segments[:, 1] - found.segments[:, 0]
+    if labels is None:
+        worth *= np.minimum(found.scores, decoder.cutoff) / np.maximum(found.scores, decoder.cutoff)
     for label in np.unique(found.labels):
         own = np.flatnonzero(found.labels == label)
         worth[own] /= np.arange(1, len(own) + 1) ** 2

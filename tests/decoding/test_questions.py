@@ -7,7 +7,7 @@ from acsnet_mm.decoding.questions import choose_questions, queue_by_turns
 from acsnet_mm.structures import Proposals, SnippetScores
 
 
-def test_the_best_event_of_the_least_certain_class_is_asked_about_first():
+def test_the_longest_of_the_best_events_of_each_class_is_asked_about_first():
     scores = SnippetScores(['a', 'b', 'c'], np.ones(3), np.zeros((99, 3)), np.zeros(99))
     rows = np.array(
         [  # start, end, class, score
@@ -21,9 +21,11 @@ def test_the_best_event_of_the_least_certain_class_is_asked_about_first():
     )
     ranked = Proposals(rows[:, :2], rows[:, 2].astype(int), rows[:, 3])
     asked = choose_questions(AdaptiveDecoder(), scores, ranked, ['a', 'b'])
-    assert asked.segments.tolist() == [[0, 10], [0, 12], [20, 40]]
-    np.testing.assert_allclose(asked.scores, [1 / 1.8, 1 / 1.9, 1 / 1.4 / 4])
-    assert choose_questions(AdaptiveDecoder(), scores, ranked, None).labels[0] == 2
+    assert asked.segments.tolist() == [[0, 12], [0, 10], [20, 40]]
+    np.testing.assert_allclose(asked.scores, [12, 10, 20 / 4])
+    unknown = choose_questions(AdaptiveDecoder(cutoff=0.3), scores, ranked, None)
+    assert unknown.labels.tolist()[:2] == [2, 1]
+    np.testing.assert_allclose(unknown.scores[:2], [49, 12 / 3])
 
 
 def test_the_classes_take_turns_across_videos(localization):
