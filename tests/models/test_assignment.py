@@ -296,6 +296,24 @@ def test_joins_are_cuts_and_the_ends_of_a_video_are_not(seed):
         assert starts == sorted({*range(0, 800, 20), lengths[0] % 800})
 
 
+@pytest.mark.parametrize('seed', range(30))
+def test_any_training_set_leaves_most_steps_uncut(seed):
+    rng = np.random.default_rng(seed)
+    count, width, longest = rng.integers(2, 40), rng.integers(1, 40), rng.integers(16, 300)
+    scene, noise, still = rng.choice([0, 0.1, 100]), rng.choice([0, 1]), rng.choice([1, 1, 4])
+
+    def video():
+        rows = rng.normal(0, noise, (rng.integers(1, longest), width)) + rng.normal(0, scene, width)
+        return torch.from_numpy(rows.repeat(still, axis=0)).float()
+
+    finder, videos = CutFinder(width), [video() for _ in range(count)]
+    finder.fit(videos, np.mean([len(x) for x in videos]))
+    unseen = [video() for _ in range(20)]
+    scenes = finder(torch.cat(unseen), Packing([len(x) for x in unseen], 'cpu'))
+    assert finder.weights.isfinite().all()
+    assert len(scenes.start.unique()) - 20 < 0.1 * len(scenes.start)
+
+
 def test_nothing_is_a_cut_where_training_has_no_join():
     features, finder = torch.from_numpy(joined(UNSEEN)[0]), CutFinder(WIDTH)
     finder.fit([features], mean_length=len(features))
@@ -307,8 +325,9 @@ def test_lengths_come_from_timed_events_and_not_from_clicks():
     timed[10:14, 0], timed[30:62, 1] = 1, 1
     clicked.zero_()[[0, 50, 70, 71, 99]] = 1  # two of them side by side
     assert not length_prior([clicked] * 20 + [timed], 3).any()
-    means = length_prior([clicked, timed] * 50, 3)[:, 0].exp()
-    assert means.tolist() == pytest.approx([4, 32, (4 * 32) ** 0.5], rel=0.03)
+    means, sharpness = length_prior([clicked, timed] * 50, 3).T
+    assert means[:2].exp().tolist() == pytest.approx([4, 32], rel=0.03)
+    assert sharpness.tolist() == [4, 4, 0]  # the last class has no timed event
 
 
 def test_with_times_an_event_of_an_unusual_length_scores_less(model, tmp_path):

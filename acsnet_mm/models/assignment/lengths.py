@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ...temporal import runs
 
-#: With fewer timed events than this, nothing is assumed about lengths.
+#: With fewer timed events than this in all, nothing is assumed about lengths.
 LEAST_EVENTS = 10
 #: A class's spread is blended with this many events of the spread of all classes.
 PRIOR_EVENTS = 5
@@ -29,7 +29,8 @@ def _timed_events(known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def length_prior(videos: Iterable[Tensor], num_classes: int) -> Tensor:
     """(N, 2) the mean of the logarithm of each class's length, and one over its spread.
 
-    A class with few timed events resembles the others. Without any times, all is 0.
+    A class with few timed events resembles the others. Of one with none, nothing is assumed: its
+    second number is 0.
 
     Args:
         videos: (T, N) ``PackedBatch.known`` of each video that has any.
@@ -44,4 +45,4 @@ def length_prior(videos: Iterable[Tensor], num_classes: int) -> Tensor:
     squares = ((logs - means[labels]) * (1 + 1 / counts[labels])) ** 2
     sums = np.bincount(labels, squares, num_classes) + PRIOR_EVENTS * squares.mean()
     spreads = np.sqrt(sums / (counts + PRIOR_EVENTS)).clip(min=LEAST_SPREAD)
-    return torch.from_numpy(np.stack([means, 1 / spreads], axis=1)).float()
+    return torch.from_numpy(np.stack([means, (counts > 0) / spreads], axis=1)).float()
