@@ -171,7 +171,7 @@ class AssignmentBranch(FittedBranch):
         solution, *judges = self._solve(examples, stride)
         self.filters.copy_(solution.filters)
         length = self._fit_time_scale(solution, stride)
-        timed = (videos.known(index) for index in folds if videos.timed[index])
+        timed = (known for known in map(videos.known, folds) if known is not None)
         self.length_prior.copy_(length_prior(timed, self.num_classes))
         agreement, gain = compare_with_acsnet(solution)
         self.acsnet_share.fill_(self.acsnet_weight * agreement**3)
