@@ -107,6 +107,17 @@ def test_a_long_video_keeps_its_events(model):
     assert tally(model, [joined(UNSEEN + labelled([''] * 60, seed=2))]) == (18, 0)
 
 
+def test_a_short_scene_counts_for_less_in_the_videos_classes(model):
+    rng = np.random.default_rng(0)
+    quiet, scene = make_video(rng, []), make_video(rng, [('A', 4, 12)])
+
+    def probability(*parts):
+        return inference_localizer(model, np.concatenate(parts)).class_scores['A']
+
+    assert probability(quiet, scene) > 0.8 and probability(scene[:15]) > 0.8
+    assert 0.4 < probability(quiet, scene[:15]) <= (15 / LENGTH) ** 0.5
+
+
 def test_pooled_rows_share_a_videos_duration_however_many_they_are(model):
     features = joined(UNSEEN[:3])[0]
     pooled = replace(model, grid=TimeGrid(segments=LENGTH))

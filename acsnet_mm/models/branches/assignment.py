@@ -27,6 +27,7 @@ from ..assignment.lengths import length_prior
 from ..assignment.overlap import measure_overlap, rivalry_for
 from ..assignment.presence import PresenceClassifier, mean_descriptions, peak_response
 from ..assignment.sampling import take_sample
+from ..assignment.scenes import Scenes
 from ..assignment.snippet_regression import SnippetRegression
 from ..assignment.solver import (
     Separation,
@@ -35,7 +36,7 @@ from ..assignment.solver import (
     solve,
 )
 from ..assignment.time_scale import typical_length
-from ..packing import Outputs, PackedBatch
+from ..packing import Outputs, PackedBatch, Packing
 from .fitted import FittedBranch, TrainingSet
 
 #: A snippet's surroundings are as long as most training videos, but no longer than this.
@@ -70,7 +71,8 @@ class AssignmentBranch(FittedBranch):
     Outputs:
         evidence: (T, N) replaces the AC branch's; a typical action has 1 (predict).
         actionness: (T,) how much speaks for any action (predict).
-        video: (B, N) each class's highest probability anywhere in the video (predict).
+        video: (B, N) each class's highest probability in any scene; a short one counts for less
+            (predict).
         time_scale: (B, N) an action's typical length in snippets, up to a limit (predict).
         length_prior: (B, N, 2) what training's times say of each class's length (predict).
         min_length: (B,) in snippets; a shorter piece may well be noise (predict).
@@ -144,13 +146,18 @@ class AssignmentBranch(FittedBranch):
         return dict(
             evidence=evidence,
             actionness=responses[:, -1].clamp(min=0.0).tanh() * any_class,
-            video=packing.max(presence * trust),
+            video=packing.max(presence * trust * self._scene_weights(scenes, packing)),
             time_scale=self.time_scale.expand(len(packing.lengths), self.num_classes),
             length_prior=self.length_prior.expand(len(packing.lengths), -1, -1),
             min_length=self.min_length.expand(len(packing.lengths)),
             least_contrast=self.least_contrast.expand(len(packing.lengths)),
             unfamiliar=packing.mean((distance[:, 0] > 1).float()).round(),
         )
+
+    def _scene_weights(self, scenes: Scenes, packing: Packing) -> Tensor:
+        """(T, 1) below 1 where cuts leave a scene so short that its classes are a poor guess."""
+        uncut = packing.sizes[packing.video].minimum(self.surroundings)
+        return ((scenes.end - scenes.start) / uncut).clamp(max=1.0).sqrt()[:, None]
 
     def _weighted(self, curves: Tensor, presence: Tensor) -> Tensor:
         sharpness = (self.acsnet_share / SHARP_SHARE).clamp(max=1.0).square()
