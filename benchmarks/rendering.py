@@ -135,7 +135,7 @@ def encode(path: Path, frames: Iterable[np.ndarray], fps: int = FPS, crf: int = 
         stream = output.add_stream('libx264', fps, options)
         for index, frame in enumerate(frames):
             if index == 0:
-                stream.height, stream.width = frame.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = frame.shape[:2]
             output.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format='rgb24')))
         output.mux(stream.encode())
 

@@ -41,7 +41,7 @@ def _copy_pictures(video: VideoFile, output: Any, stream: Any, start: float, end
             orientation = Orientation.of(frame)
         pixels = orientation.apply(frame.to_ndarray(width=width, height=height, format='rgb24'))
         if first:
-            stream.height, stream.width = pixels.shape[:2]
+            stream.codec_context.height, stream.codec_context.width = pixels.shape[:2]
         picture = av.VideoFrame.from_ndarray(pixels, format='rgb24')
         picture.time_base, picture.pts = _TICK, 0 if first else round((since - start) / _TICK) + 1
         output.mux(stream.encode(picture))

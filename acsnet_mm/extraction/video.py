@@ -58,7 +58,7 @@ class VideoFile:
         if streams[0].codec_context is None:
             raise InputError(f'{path}: its codec is not known. Convert it to H.264')
         self.path, self.container, self.stream = path, container, streams[0]
-        self.stream.thread_type = 'AUTO'
+        self.stream.codec_context.thread_type = 'AUTO'
         self.origin = (container.start_time or 0) / av.time_base
         self.rate = self.stream.guessed_rate or self.stream.average_rate or 25
         self.duration = self._declared_duration()
