@@ -205,6 +205,13 @@ def test_very_short_actions_are_listed_and_those_of_a_rare_class_ranked_first(se
         assert best.labels[0] == 'B' and start - 4 < best.segments[0].mean() < end + 4
 
 
+def test_very_short_actions_of_a_class_with_one_video_are_listed(tmp_path):
+    shape = dict(length=300, duration=3)
+    model, _ = fit(tmp_path, labelled(ONE_RARE_CLASS, **shape))
+    hits, others = tally(model, labelled(['B'] * 5 + [''] * 3, seed=1, **shape))
+    assert hits >= 2 and others <= 2
+
+
 @pytest.mark.parametrize('seed', [0, 1])
 def test_one_class_and_negatives_do_not_collapse(seed, tmp_path):
     model, _ = fit(tmp_path, labelled(['A', ''] * 12, seed))
@@ -289,10 +296,8 @@ def test_windows_equal_those_of_each_scene_alone(seed):
         for t in range(len(rows)):
             near.append(rows[max(t - 2, 0) : t + 3].mean(axis=0))
             around.append(rows[np.argsort(abs(np.arange(len(rows)) - t))[:7]].mean(axis=0))
-    np.testing.assert_allclose(scenes.mean(torch.from_numpy(values), 2), near, rtol=1e-6)
-    np.testing.assert_allclose(
-        scenes.surroundings(torch.tensor(values), torch.tensor(7)), around, rtol=1e-6
-    )
+    np.testing.assert_allclose(scenes.mean(torch.from_numpy(values), 2), near)
+    np.testing.assert_allclose(scenes.surroundings(torch.tensor(values), torch.tensor(7)), around)
 
 
 @pytest.mark.parametrize('seed', range(3))

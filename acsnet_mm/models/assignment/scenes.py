@@ -1,6 +1,6 @@
 """Windows in time that never cross a cut, and never lead from one video into the next."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
@@ -8,14 +8,16 @@ from torch import Tensor
 from ..packing import Packing
 
 
-def _running_sums(values: Tensor) -> Tensor:
-    # In single precision, the sum over hours of video would lose the last digits.
-    return torch.cat([torch.zeros_like(values[:1]), values]).double().cumsum(dim=0)
+def _mean_between(values: Tensor) -> Callable[[Tensor, Tensor], Tensor]:
+    """A function from the (T,) starts and ends of windows to the means of (T, C) values there."""
+    # In single precision, the running sum over hours of video would lose the last digits.
+    sums = torch.cat([torch.zeros_like(values[:1]), values]).double().cumsum(dim=0)
 
+    def mean(start: Tensor, end: Tensor) -> Tensor:
+        total = sums.index_select(0, end) - sums.index_select(0, start)
+        return total.to(values.dtype) / (end - start).clamp(min=1)[:, None]
 
-def _mean_between(sums: Tensor, start: Tensor, end: Tensor) -> Tensor:
-    total = sums.index_select(0, end) - sums.index_select(0, start)
-    return total.float() / (end - start).clamp(min=1)[:, None]
+    return mean
 
 
 class Scenes:
@@ -52,7 +54,7 @@ class Scenes:
 
     def mean(self, values: Tensor, radius: int) -> Tensor:
         """The mean over ``radius`` rows on each side."""
-        return _mean_between(_running_sums(values), self._within(-radius), self._within(radius + 1))
+        return _mean_between(values)(self._within(-radius), self._within(radius + 1))
 
     def smooth(self, values: Tensor, radius: int) -> Tensor:
         """A triangular filter, which reaches twice as far as :meth:`mean`."""
@@ -64,14 +66,13 @@ class Scenes:
 
     def across(self, values: Tensor, widths: Sequence[int]) -> list[Tensor]:
         """For each width, the mean of so many rows from a row on, minus that of those before."""
-        sums = _running_sums(values)
+        mean = _mean_between(values)
         return [
-            _mean_between(sums, self.rows, self._within(width))
-            - _mean_between(sums, self._within(-width), self.rows)
+            mean(self.rows, self._within(width)) - mean(self._within(-width), self.rows)
             for width in widths
         ]
 
     def surroundings(self, values: Tensor, width: Tensor) -> Tensor:
         """The mean over the nearest ``width`` rows, which is the whole of a shorter scene."""
         start = torch.maximum(torch.minimum(self.rows - width // 2, self.end - width), self.start)
-        return _mean_between(_running_sums(values), start, torch.minimum(start + width, self.end))
+        return _mean_between(values)(start, torch.minimum(start + width, self.end))
