@@ -45,8 +45,9 @@ def _run_network(
             curves.seek(4 * (label * length + start))
             curves.write(curve.tobytes())
         actionness[start:end] = piece.actionness[own]
-        for name, curve in piece.attentions.items():
-            extras[name][start:end] = curve[own]
+        for name, curve in piece.extras.items():
+            if curve.ndim == 1:
+                extras[name][start:end] = curve[own]
         video = np.maximum(video, piece.video)
         for name, value in piece.video_extras.items():
             means[name] = means.get(name, 0) + value.astype(float) * (end - start) / length

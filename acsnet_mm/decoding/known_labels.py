@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..structures import Proposals, SnippetScores
+from ..structures.scores import CUT
 from ..temporal.smoothing import smooth
 from .base import Decoder
 
@@ -13,12 +14,15 @@ SMOOTHING = 0.125
 
 
 def smoothed(scores: SnippetScores, sigma: float) -> SnippetScores:
-    """The prediction with each curve under a Gaussian of ``sigma`` snippets."""
+    """The prediction with each curve under a Gaussian of ``sigma`` snippets. Cuts stay sharp."""
     return replace(
         scores,
         class_curves=smooth(scores.class_curves, sigma),
         actionness=smooth(scores.actionness, sigma),
-        extras={name: smooth(values, sigma) for name, values in scores.extras.items()},
+        extras={
+            name: values if name == CUT else smooth(values, sigma)
+            for name, values in scores.extras.items()
+        },
     )
 
 

@@ -21,7 +21,7 @@ BLOCK = 2**18
 
 
 def _favouring_usual_lengths(found: Proposals, prior: np.ndarray, length: int) -> Proposals:
-    """A piece whose length is 2 spreads off keeps four fifths of its score, and at 6, half.
+    """A piece whose length is 2 spreads off keeps 70% of its score, and at 6, a third.
 
     Args:
         prior: (R, 2) for each label, the mean logarithm of its length, and one over the spread.
@@ -30,15 +30,15 @@ def _favouring_usual_lengths(found: Proposals, prior: np.ndarray, length: int) -
     (start, end), (mean, sharpness) = found.segments.T, prior[found.labels].T
     spreads = (np.log(end - start) - mean) * sharpness
     spreads[(spreads < 0) & ((start < 1) | (end > length - 1))] = 0
-    return replace(found, scores=found.scores * (1 + spreads**2 / 4) ** -0.3)
+    return replace(found, scores=found.scores / np.sqrt(1 + spreads**2 / 4))
 
 
 class LevelDecoder(Decoder):
     """Cuts each class's curve at fixed levels, scores the pieces, and merges the duplicates.
 
     It reads the class curves and the model's constants ``time_scale``, ``length_prior``,
-    ``min_length`` and ``least_contrast``, but nothing that depends on the whole video. Scores lie
-    in [0, 1].
+    ``min_length`` and ``least_contrast``, but nothing that depends on the whole video. If the model
+    predicts a ``cut``, each side of it is decoded as a video of its own. Scores lie in [0, 1].
 
     Args:
         levels: How many, evenly spread.
@@ -107,12 +107,20 @@ class LevelDecoder(Decoder):
         gain = np.arctanh(CUTOFF) / scores.video_extras.get('least_contrast', np.arctanh(CUTOFF))
         return Proposals(found.segments, labels[found.labels], np.tanh(gain * found.scores))
 
-    def decode(self, scores: SnippetScores, labels: np.ndarray) -> Proposals:
-        labels = labels[scores.class_curves.max(axis=0)[labels] > self.levels[0]]
-        size = max(BLOCK // len(scores), 1)
+    def _decode_scene(self, scores: SnippetScores, labels: np.ndarray, rows: slice) -> Proposals:
+        scene = replace(
+            scores, class_curves=scores.class_curves[rows], actionness=scores.actionness[rows]
+        )
+        labels = labels[scene.class_curves.max(axis=0)[labels] > self.levels[0]]
+        size = max(BLOCK // len(scene), 1)
         blocks = [labels[start : start + size] for start in range(0, len(labels), size)]
-        found = Proposals.concatenate([self._decode_block(scores, block) for block in blocks])
-        return found.best_first()
+        found = Proposals.concatenate([self._decode_block(scene, block) for block in blocks])
+        # A fused boundary may be rounded past the cut, and would then overlap the next event.
+        return replace(found, segments=found.segments.clip(0, len(scene)) + rows.start)
+
+    def decode(self, scores: SnippetScores, labels: np.ndarray) -> Proposals:
+        scenes = [self._decode_scene(scores, labels, rows) for rows in scores.scenes]
+        return Proposals.concatenate(scenes).best_first()
 
     def actionness(self, scores: SnippetScores) -> np.ndarray:
         return smooth(scores.actionness, 3 * self.smoothing * self._time_scale(scores))

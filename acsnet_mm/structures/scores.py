@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
 from ..errors import InputError
 from .grid import TimeGrid
 from .records import Events, Video
+
+#: The name of a (T,) extra that is 1 where another recording seems to begin, and else 0.
+CUT = 'cut'
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,14 @@ class SnippetScores:
     @property
     def attentions(self) -> dict[str, np.ndarray]:
         """The (T,) curves to draw: the extras of that shape, or else the actionness."""
-        curves = {name: values for name, values in self.extras.items() if values.ndim == 1}
+        curves = {name: x for name, x in self.extras.items() if x.ndim == 1 and name != CUT}
         return curves or dict(actionness=self.actionness)
+
+    @property
+    def scenes(self) -> list[slice]:
+        """The rows between cuts, which are all rows if the model predicts none."""
+        edges = np.union1d([0, len(self)], np.flatnonzero(self.extras.get(CUT, ())))
+        return [slice(*ends) for ends in pairwise(edges.tolist())]
 
 
 @dataclass(frozen=True)

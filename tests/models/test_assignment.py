@@ -12,7 +12,7 @@ from acsnet_mm.models import Packing
 from acsnet_mm.models.assignment import examples
 from acsnet_mm.models.assignment.cuts import CutFinder
 from acsnet_mm.models.assignment.description import SnippetDescriber
-from acsnet_mm.models.assignment.lengths import length_prior
+from acsnet_mm.models.assignment.lengths import length_prior, timed_lengths
 from acsnet_mm.models.assignment.overlap import actions_at_once
 from acsnet_mm.models.assignment.sampling import take_sample
 from acsnet_mm.models.assignment.scenes import Scenes
@@ -179,7 +179,7 @@ def test_a_stream_that_changes_slowly_weighs_less():
     snippets = torch.randn(4000, 16)
     snippets[:, :8] = snippets[::20, :8].repeat_interleave(20, dim=0)
     describer = SnippetDescriber([8, 8])
-    describer.fit(take_sample(snippets.split(100), [100] * 40))
+    describer.fit(take_sample(snippets.split(100), [100] * 40, [[0]] * 40))
     slow, quick = (part.norm() for part in describer.components.split(8))
     assert slow / quick == pytest.approx(0.5**0.5, rel=0.1)
 
@@ -330,20 +330,53 @@ def test_any_training_set_leaves_most_steps_uncut(seed):
     assert len(scenes.start.unique()) - 20 < 0.1 * len(scenes.start)
 
 
+@pytest.mark.parametrize('seed', range(3))
+def test_a_join_that_shows_in_few_of_many_noisy_channels_is_a_cut(seed):
+    torch.manual_seed(seed)
+    videos = torch.randn(400, 30, 128)
+    videos[:, :, :8] += 3 * torch.randn(400, 1, 8)
+    finder = CutFinder(128)
+    finder.fit(list(videos[:200]), mean_length=30)
+    cuts = finder(videos[200:].flatten(0, 1), Packing([6000], 'cpu')).sure_cuts.view(200, 30)
+    assert cuts[:, 0].sum() >= 180 and cuts[:, 1:].sum() <= 4
+
+
+@pytest.mark.parametrize('pairs', [1, 40], ids=['whole', 'in pieces'])
+def test_events_of_one_class_that_meet_at_a_join_stay_two(model, pairs):
+    rng = np.random.default_rng(0)
+    pair = [make_video(rng, [('A', start, start + 8)]) for start in (LENGTH - 8, 0)]
+    pair[1][:, 8:] += 0.6  # clearly another place
+    found = inference_localizer(model, np.concatenate(pair * pairs))
+    middles = LENGTH + 2 * LENGTH * np.arange(pairs)[:, None, None]
+    expected = (middles + np.array([[-8, 0], [0, 8]])).reshape(-1, 2)
+    np.testing.assert_allclose(np.sort(found.events.segments, axis=0), expected, atol=1.5)
+    assert set(found.curves) == {'foreground', 'action', 'context'}
+
+
 def test_nothing_is_a_cut_where_training_has_no_join():
     features, finder = torch.from_numpy(joined(UNSEEN)[0]), CutFinder(WIDTH)
     finder.fit([features], mean_length=len(features))
     assert not finder(features, Packing([len(features)], 'cpu')).start.any()
 
 
-def test_lengths_come_from_timed_events_and_not_from_clicks():
+def test_a_timed_event_has_a_length_and_a_click_has_none():
     timed, clicked = -torch.ones(2, 100, 3, dtype=torch.int8)
     timed[10:14, 0], timed[30:62, 1] = 1, 1
     clicked.zero_()[[0, 50, 70, 71, 99]] = 1  # two of them side by side
+    timed, clicked = timed_lengths(timed), timed_lengths(clicked)
     assert not length_prior([clicked] * 20 + [timed], 3).any()
     means, sharpness = length_prior([clicked, timed] * 50, 3).T
     assert means[:2].exp().tolist() == pytest.approx([4, 32], rel=0.03)
     assert sharpness.tolist() == [4, 4, 0]  # the last class has no timed event
+
+
+def test_clicks_teach_how_long_events_last(tmp_path):
+    rng = np.random.default_rng(0)
+    timelines = [somewhere(rng, x, duration=dict(A=6, B=16)[x]) for x in 'AB' * 12]
+    videos = [(make_video(rng, x), [(c, a + 2.5, a + 2.5) for c, a, _ in x]) for x in timelines]
+    model, _ = fit(tmp_path, videos, use_times=True)
+    means, sharpness = model.model.branches['assignment'].length_prior.T
+    assert means.exp().tolist() == pytest.approx([6, 16], rel=0.2) and sharpness.all()
 
 
 def test_with_times_an_event_of_an_unusual_length_scores_less(model, tmp_path):

@@ -4,12 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from .bursts import find_burst
+from .clicks import nearness_to_clicks
 
 FOLDS = 4
 #: These bound the fit's time and memory. Beyond the first two, videos are left out. Beyond the
@@ -48,6 +49,15 @@ class Example:
     burst: Tensor
     acsnet: Tensor
     labels_known: bool
+
+    @property
+    def clicks(self) -> Tensor:
+        """(R, K) bool, the clicked snippets."""
+        return self.near_click == 1
+
+    @cached_property
+    def has_clicks(self) -> bool:
+        return bool(self.clicks.any())
 
 
 def label_matrix(examples: Sequence[Example], num_classes: int) -> Tensor:
@@ -88,21 +98,6 @@ def choose_videos(
 def stride_for(lengths: Sequence[int]) -> int:
     """One snippet in how many is kept."""
     return math.ceil(sum(lengths) / MAX_KEPT_SNIPPETS)
-
-
-def nearness_to_clicks(known: Tensor) -> Tensor:
-    """(T, K) ``Example.near_click``. A click is a known snippet beside an unknown one.
-
-    It fades over half the video's length per click, which is what events may typically last.
-    """
-    beside_unknown = F.max_pool1d((known == 0).float().T[None], 3, 1, 1)[0].T > 0
-    clicks = (known > 0) & beside_unknown
-    rows = torch.arange(len(known)).float()[:, None]
-    before = rows.where(clicks, -math.inf).cummax(dim=0).values
-    after = rows.where(clicks, math.inf).flip(0).cummin(dim=0).values.flip(0)
-    distance = torch.minimum(rows - before, after - rows)
-    nearness = (-2 * distance * clicks.sum() / len(known)).exp()
-    return nearness.where(clicks.any(dim=0), math.nan)
 
 
 def make_example(

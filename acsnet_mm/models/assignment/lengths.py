@@ -1,14 +1,23 @@
-"""How long each class's events last, where the training videos have times."""
+"""How long each class's events last, where the training videos have times or clicks."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from ...decoding import LevelDecoder
+from ...structures import SnippetScores
 from ...temporal import runs
+from .clicks import clicks_within, find_clicks
+from .examples import Example
 
-#: With fewer timed events than this in all, nothing is assumed about lengths.
+#: The (E,) class and the (E,) length in snippets of some events.
+Lengths = tuple[np.ndarray, np.ndarray]
+
+#: A detection that holds a click is taken for its event from this score on.
+LEAST_SCORE = 0.1
+#: With fewer events than this in all, nothing is assumed about lengths.
 LEAST_EVENTS = 10
 #: A class's spread is blended with this many events of the spread of all classes.
 PRIOR_EVENTS = 5
@@ -16,26 +25,37 @@ PRIOR_EVENTS = 5
 LEAST_SPREAD = 0.25
 
 
-def _timed_events(known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The class and the length of each event in (T, N) ``PackedBatch.known``, clicks aside."""
-    labels, segments = runs(known.T > 0)
-    lengths = segments[:, 1] - segments[:, 0]
-    beside = np.clip(segments + np.array([-1, 0]), 0, len(known) - 1)
-    # The snippets beside a timed event are known, and those beside clicks are not.
-    is_click = (known[beside, labels[:, None]] == 0).any(axis=1)
-    return labels[~is_click], lengths[~is_click]
+def timed_lengths(known: Tensor) -> Lengths:
+    """Those of the timed events in (T, N) ``PackedBatch.known``."""
+    labels, segments = runs(known.T.numpy() > 0)
+    timed = clicks_within(find_clicks(known), labels, segments) == 0
+    return labels[timed], np.diff(segments[timed])[:, 0]
 
 
-def length_prior(videos: Iterable[Tensor], num_classes: int) -> Tensor:
+def clicked_lengths(
+    example: Example, curves: Tensor, time_scale: float, min_length: float, stride: int
+) -> Lengths:
+    """Those of the events in a video's (R, K) curves that hold exactly one click.
+
+    One without a click is false, and one with several has merged as many events.
+    """
+    values, count = curves.numpy(), len(example.classes)
+    in_rows = dict(
+        time_scale=np.array(time_scale / stride), min_length=np.array(min_length / stride)
+    )
+    scores = SnippetScores([''] * count, np.ones(count), values, values.max(axis=1), {}, in_rows)
+    decoder = LevelDecoder(cutoff=LEAST_SCORE)
+    events = decoder.clean(decoder(scores))
+    events = events.select(clicks_within(example.clicks, events.labels, events.segments) == 1)
+    return example.classes.numpy()[events.labels], stride * np.diff(events.segments)[:, 0]
+
+
+def length_prior(events: Sequence[Lengths], num_classes: int) -> Tensor:
     """(N, 2) the mean of the logarithm of each class's length, and one over its spread.
 
-    A class with few timed events resembles the others. Of one with none, nothing is assumed: its
-    second number is 0.
-
-    Args:
-        videos: (T, N) ``PackedBatch.known`` of each video that has any.
+    A class with few events resembles the others. Of one with none, nothing is assumed: its second
+    number is 0.
     """
-    events = [_timed_events(known.numpy()) for known in videos]
     if sum(len(labels) for labels, _ in events) < LEAST_EVENTS:
         return torch.zeros(num_classes, 2)
     labels, lengths = map(np.concatenate, zip(*events, strict=True))

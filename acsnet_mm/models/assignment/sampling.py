@@ -19,7 +19,8 @@ class Sample:
 
     Attributes:
         snippets: (R, C) of each video, evenly spread. A longer video gives more.
-        excerpts: (R, C) consecutive rows from the middle of many videos, in a shuffled order.
+        excerpts: (R, C) consecutive rows from the middle of many videos with actions. Those with
+            the same labels follow each other, since such joins are the hardest to see.
         mean_length: Of the whole videos.
     """
 
@@ -28,10 +29,14 @@ class Sample:
     mean_length: float
 
 
-def take_sample(videos: Iterable[Tensor], lengths: Sequence[int]) -> Sample:
+def take_sample(
+    videos: Iterable[Tensor], lengths: Sequence[int], labels: Sequence[Sequence[int]]
+) -> Sample:
     """Read each of the (T, C) videos once, and hold only one of them at a time."""
-    total, size = sum(lengths), max(SNIPPETS // len(lengths), LEAST_ROWS)
-    chosen = np.random.default_rng(0).permutation(len(lengths))[: SNIPPETS // size].tolist()
+    candidates = [place for place, each in enumerate(labels) if each] or range(len(labels))
+    total, size = sum(lengths), max(SNIPPETS // len(candidates), LEAST_ROWS)
+    chosen = np.random.default_rng(0).permutation(candidates)[: SNIPPETS // size].tolist()
+    chosen.sort(key=lambda place: sorted(labels[place]))
     snippets, excerpts = [], dict.fromkeys(chosen, torch.empty(0))
     for place, features in enumerate(videos):
         count = min(len(features), 1 + len(features) * SNIPPETS // total)

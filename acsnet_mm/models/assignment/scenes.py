@@ -25,6 +25,7 @@ class Scenes:
 
     Args:
         cuts: (T,) bool, True at the first row after a cut. Without it, each video is one scene.
+        sure_cuts: The same for those of them that no event should reach across.
 
     Attributes:
         start, end: (T,) the first row of each row's scene, and the one after its last.
@@ -35,10 +36,13 @@ class Scenes:
         [1.0, 2.0, 3.0, 9.0]
     """
 
-    def __init__(self, packing: Packing, cuts: Tensor | None = None) -> None:
+    def __init__(
+        self, packing: Packing, cuts: Tensor | None = None, sure_cuts: Tensor | None = None
+    ) -> None:
         video = packing.video
         self.rows = torch.arange(video.shape[0], device=video.device)
         begins = video != video.index_select(0, (self.rows - 1).clamp(min=0))
+        self.sure_cuts = torch.zeros_like(begins) if sure_cuts is None else sure_cuts
         scene = (begins if cuts is None else begins | cuts).long().cumsum(dim=0)
         sizes = torch.zeros_like(scene).scatter_add(0, scene, torch.ones_like(scene))
         self.end = sizes.cumsum(dim=0)[scene]

@@ -9,6 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from .bursts import bursty_classes
+from .clicks import joined_to_clicks
 from .examples import Example, label_matrix
 from .snippet_regression import SnippetRegression
 
@@ -23,7 +24,9 @@ LEAST_STRENGTH = 0.02
 #: A filter from a single video is partly noise, so a new event gives this share of its response.
 LONELY_RESPONSE = 0.7
 #: At a click the threshold falls by the first, and far from all clicks it rises by the second.
-AT_CLICK, FAR_FROM_CLICK = 0.2, 0.4
+AT_CLICK, FAR_FROM_CLICK = 0.2, 0.2
+#: It rises by this outside the stretches that hold a click. More would punish a forgotten click.
+UNCLICKED = 0.3
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,15 @@ def first_assignment(example: Example, bursty: Tensor) -> Tensor:
     return _obey_times(cover * example.labelled, example)
 
 
+def _obey_clicks(margin: Tensor, example: Example) -> Tensor:
+    """Favour each clicked class around its clicks, given (R, K) margins over the threshold."""
+    if not example.has_clicks:
+        return margin
+    favoured = margin + (AT_CLICK + FAR_FROM_CLICK) * example.near_click - FAR_FROM_CLICK
+    favoured -= UNCLICKED * ~joined_to_clicks(favoured > 0, example.clicks)
+    return favoured.where(example.clicks.any(dim=0), margin)
+
+
 def assign(curves: Tensor, example: Example, rivalry: float | Tensor = 1.0) -> Tensor:
     """Let a video's classes and the background compete for each snippet.
 
@@ -99,8 +111,7 @@ def assign(curves: Tensor, example: Example, rivalry: float | Tensor = 1.0) -> T
     """
     peak = curves.amax(dim=0).where(example.labelled, 1)
     margin = 1 - THRESHOLD + (curves - peak) / peak.clamp(min=0.1)
-    margin += ((AT_CLICK + FAR_FROM_CLICK) * example.near_click - FAR_FROM_CLICK).nan_to_num(0)
-    margin = margin.where(example.known == 0, 2 * example.known)
+    margin = _obey_clicks(margin, example).where(example.known == 0, 2 * example.known)
     logits = margin / TEMPERATURE
     shares = F.pad(logits, (0, 1)).softmax(dim=1)[:, :-1]
     if rivalry < 1:

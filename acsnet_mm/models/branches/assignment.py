@@ -1,6 +1,6 @@
 """The branch that makes ACSNet into ACSNet+."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
@@ -23,7 +23,7 @@ from ..assignment.examples import (
     stride_for,
 )
 from ..assignment.familiarity import Familiarity
-from ..assignment.lengths import length_prior
+from ..assignment.lengths import clicked_lengths, length_prior, timed_lengths
 from ..assignment.overlap import measure_overlap, rivalry_for
 from ..assignment.presence import PresenceClassifier, mean_descriptions, peak_response
 from ..assignment.sampling import take_sample
@@ -71,16 +71,18 @@ class AssignmentBranch(FittedBranch):
     Outputs:
         evidence: (T, N) replaces the AC branch's; a typical action has 1 (predict).
         actionness: (T,) how much speaks for any action (predict).
+        cut: (T,) 1 where another recording seems to begin. No event reaches across (predict).
         video: (B, N) each class's highest probability in any scene; a short one counts for less
             (predict).
         time_scale: (B, N) an action's typical length in snippets, up to a limit (predict).
-        length_prior: (B, N, 2) what training's times say of each class's length (predict).
+        length_prior: (B, N, 2) what times and clicks say of each class's length (predict).
         min_length: (B,) in snippets; a shorter piece may well be noise (predict).
         least_contrast: (B,) from which an event belongs in the clean list (predict).
         unfamiliar: (B,) 1 if most of the video is unlike the training set (predict).
     """
 
     learns_from_times = True
+    extras = ('cut',)
     video_extras = ('time_scale', 'length_prior', 'min_length', 'least_contrast', 'unfamiliar')
     filters: Tensor
     rivalry: Tensor
@@ -140,12 +142,12 @@ class AssignmentBranch(FittedBranch):
         trust = 1 / distance.clamp(min=1.0).pow(4)
 
         curves = replace(self.separation, rivalry=self.rivalry).curves(responses, mean)
-        curves = curves.lerp(self.acsnet_gain * outputs['evidence'], self.acsnet_share)
-        evidence = self._weighted(curves, presence) * trust
+        evidence = self._weighted(self._blended(curves, outputs['evidence']), presence) * trust
         any_class = (presence * trust).sum(dim=1).clamp(max=1.0)
         return dict(
             evidence=evidence,
             actionness=responses[:, -1].clamp(min=0.0).tanh() * any_class,
+            cut=scenes.sure_cuts.to(evidence.dtype),
             video=packing.max(presence * trust * self._scene_weights(scenes, packing)),
             time_scale=self.time_scale.expand(len(packing.lengths), self.num_classes),
             length_prior=self.length_prior.expand(len(packing.lengths), -1, -1),
@@ -159,10 +161,15 @@ class AssignmentBranch(FittedBranch):
         uncut = packing.sizes[packing.video].minimum(self.surroundings)
         return ((scenes.end - scenes.start) / uncut).clamp(max=1.0).sqrt()[:, None]
 
-    def _weighted(self, curves: Tensor, presence: Tensor) -> Tensor:
+    def _blended(self, curves: Tensor, acsnet: Tensor) -> Tensor:
+        return curves.lerp(self.acsnet_gain * acsnet, self.acsnet_share)
+
+    def _sharpened(self, curves: Tensor) -> Tensor:
         sharpness = (self.acsnet_share / SHARP_SHARE).clamp(max=1.0).square()
-        power = 1 + sharpness * (SHARP_POWER - 1)
-        return curves.clamp(0.0, 1.5).pow(power) * presence.pow(self.presence_powers)
+        return curves.clamp(0.0, 1.5).pow(1 + sharpness * (SHARP_POWER - 1))
+
+    def _weighted(self, curves: Tensor, presence: Tensor) -> Tensor:
+        return self._sharpened(curves) * presence.pow(self.presence_powers)
 
     def fit(self, videos: TrainingSet) -> None:
         with torch.random.fork_rng():
@@ -178,11 +185,10 @@ class AssignmentBranch(FittedBranch):
         solution, *judges = self._solve(examples, stride)
         self.filters.copy_(solution.filters)
         length = self._fit_time_scale(solution, stride)
-        timed = (known for known in map(videos.known, folds) if known is not None)
-        self.length_prior.copy_(length_prior(timed, self.num_classes))
         agreement, gain = compare_with_acsnet(solution)
         self.acsnet_share.fill_(self.acsnet_weight * agreement**3)
         self.acsnet_gain.fill_(gain)
+        self._fit_lengths(solution, map(videos.known, folds), stride)
         self._calibrate(examples, [each.filters for each in judges], videos)
 
         share = torch.cat([each.sum(dim=1) for each in solution.assignments]).mean()
@@ -197,7 +203,8 @@ class AssignmentBranch(FittedBranch):
         """Fit what needs no labels."""
         batches = (batch for _, batch in videos.read(indices))
         features = (rows for batch in batches for rows in batch.packing.split(batch.features))
-        sample = take_sample(features, [videos.lengths[index] for index in indices])
+        lengths = [videos.lengths[index] for index in indices]
+        sample = take_sample(features, lengths, [videos.labels[index] for index in indices])
         self.describer.fit(sample)
         self.familiarity.fit(sample.snippets)
 
@@ -258,6 +265,18 @@ class AssignmentBranch(FittedBranch):
         self.time_scale.fill_(min(length, self.describer.reach))
         self.min_length.copy_(self.time_scale * min(NOISE / solution.strength, 0.8))
         return length
+
+    def _fit_lengths(self, solution: Solution, known: Iterable[Tensor | None], stride: int) -> None:
+        """Learn the classes' lengths from timed events, and from what is found around clicks."""
+        lengths = [timed_lengths(each) for each in known if each is not None]
+        scales = float(self.time_scale), float(self.min_length)
+        for each, own in zip(solution.examples, solution.curves, strict=True):
+            if each.has_clicks:
+                curves = self._sharpened(
+                    self._blended(own.to(self.filters), each.acsnet.to(self.filters))
+                )
+                lengths.append(clicked_lengths(each, curves.cpu(), *scales, stride))
+        self.length_prior.copy_(length_prior(lengths, self.num_classes))
 
     def _calibrate(
         self, examples: list[Example], filters: list[Tensor], videos: TrainingSet
