@@ -14,7 +14,7 @@ from .scenes import Scenes
 #: The means of this many rows before and after a step are compared.
 SIDES = (3, 12)
 #: A step counts as a cut from these odds on, since a missed cut does more harm than a false one.
-ODDS = 0.2
+ODDS = 0.3
 #: But only from these on is it sure enough to split an event.
 SURE_ODDS = 4.0
 #: The weights of the terms that a training set with hardly any join leaves: nothing is a cut.
