@@ -5,4 +5,5 @@ _base_ = [
     '_base_/default_runtime.py',
 ]
 
+test_dataloader = dict(batch_size=8)
 test_evaluator = dict(decoder=dict(type='LevelDecoder'))

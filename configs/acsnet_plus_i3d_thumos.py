@@ -6,4 +6,5 @@ _base_ = [
 ]
 
 model = dict(num_classes=20, streams=['rgb', 'flow'], in_channels=1024)
+test_dataloader = dict(batch_size=8)
 test_evaluator = dict(decoder=dict(type='LevelDecoder'))

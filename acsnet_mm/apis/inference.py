@@ -26,6 +26,7 @@ from ..formats.features import (
 )
 from ..formats.text import located
 from ..models import WeakLocalizer
+from ..models.localizers.base import PREDICTED_TOGETHER
 from ..models.packing import batches_of
 from ..models.standardizer import VideoInput
 from ..structures import Localization, Proposals, SnippetScores, TimeGrid, Video
@@ -211,7 +212,7 @@ def _localize_arrays(
     streams_of = model.model.standardizer.streams_of
     videos = [streams_of(_array_streams(each, f'array {i}')) for i, each in enumerate(sources)]
     results = []
-    for batch in batches_of([len(streams[0]) for streams in videos], snippets=2048):
+    for batch in batches_of([len(streams[0]) for streams in videos], PREDICTED_TOGETHER):
         if len(batch) == 1:
             results.append(model.localize(videos[batch[0]], video, None, ranked, threshold))
             continue

@@ -127,6 +127,17 @@ def test_pooled_rows_share_a_videos_duration_however_many_they_are(model):
     np.testing.assert_allclose(found.events.segments, in_rows / 2)
 
 
+def test_long_videos_of_one_batch_get_a_forward_pass_each(model, monkeypatch):
+    passes, score = [], model.model.score
+    monkeypatch.setattr(
+        model.model, 'score', lambda x: passes.append(x.packing.lengths) or score(x)
+    )
+    lengths = [3000, 3001, 50, 60]
+    samples = model.model([torch.randn(length, WIDTH) for length in lengths], mode='predict')
+    assert passes == [[3000], [3001], [50, 60]]
+    assert [len(sample.snippet_scores) for sample in samples] == lengths
+
+
 def test_nothing_beyond_the_reach_bears_on_a_snippet(model):
     reach = model.model.reach
     features = make_video(np.random.default_rng(0), [('A', 195, 205), ('B', 10, 30)], length=400)

@@ -14,10 +14,12 @@ from torch import Tensor, nn
 from ...errors import InputError
 from ...structures import RGB_AND_FLOW, UNNAMED, SnippetScores
 from ..class_layers import last_class_layer
-from ..packing import OneVideo, Outputs, PackedBatch, Packing
+from ..packing import OneVideo, Outputs, PackedBatch, Packing, batches_of
 from ..standardizer import Standardizer, VideoInput
 
 Inputs = Sequence[VideoInput] | Tensor
+#: Videos are predicted in one forward pass up to this many snippets in all.
+PREDICTED_TOGETHER = 2048
 
 
 @dataclass
@@ -235,11 +237,21 @@ class WeakLocalizer(BaseModel):
     def predict(
         self, inputs: Inputs, data_samples: list[ActionDataSample] | None = None
     ) -> list[ActionDataSample]:
-        """Give each data sample its ``snippet_scores`` and its video-level ``pred_score``."""
+        """Give each data sample its ``snippet_scores`` and its video-level ``pred_score``.
+
+        Short videos share a forward pass, and a long one has its own, which bounds the memory.
+        """
+        videos = [self.standardizer.streams_of(video) for video in inputs]
+        data_samples = data_samples or [ActionDataSample() for _ in videos]
+        for group in batches_of([len(streams[0]) for streams in videos], PREDICTED_TOGETHER):
+            part = slice(group.start, group.stop)
+            self._predict_together(videos[part], data_samples[part])
+        return data_samples
+
+    def _predict_together(self, inputs: Inputs, data_samples: list[ActionDataSample]) -> None:
         batch = self.pack(inputs)
         with torch.autocast(batch.streams[0].device.type, enabled=False):
             scores = self.score(batch)
-        data_samples = data_samples or [ActionDataSample() for _ in batch.packing.lengths]
         start = 0
         for i, (sample, length) in enumerate(zip(data_samples, batch.packing.lengths, strict=True)):
             rows, start = slice(start, start + length), start + length
@@ -252,7 +264,6 @@ class WeakLocalizer(BaseModel):
                 {name: _to_numpy(values[rows]) for name, values in scores.extras.items()},
                 {name: _to_numpy(values[i]) for name, values in scores.video_extras.items()},
             )
-        return data_samples
 
 
 def _to_numpy(values: Tensor) -> np.ndarray:
