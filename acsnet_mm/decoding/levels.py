@@ -11,26 +11,16 @@ from ..temporal.suppression import fuse_boundaries, soft_nms
 from .base import Decoder
 from .contrast import outer_inner_contrast
 from .parts import with_parts
+from .usual_lengths import favour_usual_lengths, towards_usual_lengths
 
 #: The bound of the levels, and the least score. A typical action has 1 on this scale.
 HIGHEST, MIN_SCORE = 1.25, 0.005
 #: The score of an event with the model's ``least_contrast``.
 CUTOFF = 0.3
+#: The sigma of the Gaussian on the actionness, as a share of the time scale.
+ACTIONNESS_SMOOTHING = 0.15
 #: No more values than this are compared with the levels at once, whatever the video's length.
 BLOCK = 2**18
-
-
-def _favouring_usual_lengths(found: Proposals, prior: np.ndarray, length: int) -> Proposals:
-    """A piece whose length is 2 spreads off keeps 70% of its score, and at 6, a third.
-
-    Args:
-        prior: (R, 2) for each label, the mean logarithm of its length, and one over the spread.
-        length: The video's. A piece that reaches its edge may go on, so it is never too short.
-    """
-    (start, end), (mean, sharpness) = found.segments.T, prior[found.labels].T
-    spreads = (np.log(end - start) - mean) * sharpness
-    spreads[(spreads < 0) & ((start < 1) | (end > length - 1))] = 0
-    return replace(found, scores=found.scores / np.sqrt(1 + spreads**2 / 4))
 
 
 class LevelDecoder(Decoder):
@@ -56,8 +46,8 @@ class LevelDecoder(Decoder):
     def __init__(
         self,
         levels: int = 16,
-        smoothing: float = 0.05,
-        inflation: float = 0.25,
+        smoothing: float = 0.035,
+        inflation: float = 0.15,
         fusion_iou: float | None = 0.7,
         nms_sigma: float = 0.15,
         time_scale: float = 8.0,
@@ -100,12 +90,15 @@ class LevelDecoder(Decoder):
         fine = self._pieces(curves, self.smoothing * scale, self.levels, min_length)
         coarse = self._pieces(curves, min_length / 2, self.coarse_levels, min_length)
         found = Proposals.concatenate([fine, coarse])
-        if (prior := scores.video_extras.get('length_prior')) is not None:
-            found = _favouring_usual_lengths(found, prior[labels], len(scores))
-        score = soft_nms(found.segments, found.scores, found.labels, self.nms_sigma, MIN_SCORE)
-        found = with_parts(replace(found, scores=score).select(score > 0), curves.T)
+        # Bounded before the suppression, a strong event's duplicates stay behind weaker events.
         gain = np.arctanh(CUTOFF) / scores.video_extras.get('least_contrast', np.arctanh(CUTOFF))
-        return Proposals(found.segments, labels[found.labels], np.tanh(gain * found.scores))
+        found = replace(found, scores=np.tanh(gain * found.scores))
+        prior = scores.video_extras.get('length_prior', np.zeros((len(scores.classes), 2)))[labels]
+        found = favour_usual_lengths(found, prior, len(scores))
+        score = soft_nms(found.segments, found.scores, found.labels, self.nms_sigma, MIN_SCORE)
+        found = replace(found, scores=score).select(score > 0)
+        found = with_parts(towards_usual_lengths(found, prior, len(scores), min_length), curves.T)
+        return replace(found, labels=labels[found.labels])
 
     def _decode_scene(self, scores: SnippetScores, labels: np.ndarray, rows: slice) -> Proposals:
         scene = replace(
@@ -123,4 +116,4 @@ class LevelDecoder(Decoder):
         return Proposals.concatenate(scenes).best_first()
 
     def actionness(self, scores: SnippetScores) -> np.ndarray:
-        return smooth(scores.actionness, 3 * self.smoothing * self._time_scale(scores))
+        return smooth(scores.actionness, ACTIONNESS_SMOOTHING * self._time_scale(scores))

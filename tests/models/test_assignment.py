@@ -381,6 +381,14 @@ def test_a_timed_event_has_a_length_and_a_click_has_none():
     assert sharpness.tolist() == [4, 4, 0]  # the last class has no timed event
 
 
+def test_many_like_events_in_one_video_do_not_make_a_length_certain():
+    labels, lengths = np.zeros(24, int), np.repeat([4.0, 16.0], 12)
+    two_videos = length_prior([(labels[:12], lengths[:12]), (labels[12:], lengths[12:])], 1)
+    many_videos = length_prior(list(zip(labels[:, None], lengths[:, None], strict=True)), 1)
+    assert two_videos[0, 0].exp() == pytest.approx(8) == many_videos[0, 0].exp()
+    assert two_videos[0, 1] < 0.7 * many_videos[0, 1]
+
+
 def test_clicks_teach_how_long_events_last(tmp_path):
     rng = np.random.default_rng(0)
     timelines = [somewhere(rng, x, duration=dict(A=6, B=16)[x]) for x in 'AB' * 12]

@@ -50,19 +50,27 @@ def clicked_lengths(
     return example.classes.numpy()[events.labels], stride * np.diff(events.segments)[:, 0]
 
 
-def length_prior(events: Sequence[Lengths], num_classes: int) -> Tensor:
+def length_prior(videos: Sequence[Lengths], num_classes: int) -> Tensor:
     """(N, 2) the mean of the logarithm of each class's length, and one over its spread.
 
     A class with few events resembles the others. Of one with none, nothing is assumed: its second
     number is 0.
     """
-    if sum(len(labels) for labels, _ in events) < LEAST_EVENTS:
+    if sum(len(labels) for labels, _ in videos) < LEAST_EVENTS:
         return torch.zeros(num_classes, 2)
-    labels, lengths = map(np.concatenate, zip(*events, strict=True))
-    logs, counts = np.log(lengths), np.bincount(labels, minlength=num_classes)
-    means = (np.bincount(labels, logs, num_classes) + logs.mean()) / (counts + 1)
-    # Each event is compared with a mean that it had no part in.
-    squares = ((logs - means[labels]) * (1 + 1 / counts[labels])) ** 2
-    sums = np.bincount(labels, squares, num_classes) + PRIOR_EVENTS * squares.mean()
+    labels, lengths = map(np.concatenate, zip(*videos, strict=True))
+    video = np.repeat(np.arange(len(videos)), [len(each) for each, _ in videos])
+    # A class's events in one video are alike, so n of them count as the square root of n.
+    pairs = video * num_classes + labels
+    _, series, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
+    logs, weights = np.log(lengths), sizes[series] ** -0.5
+    counts = np.bincount(labels, weights, num_classes)
+    totals = np.bincount(labels, weights * logs, num_classes) + np.average(logs, weights=weights)
+    means = totals / (counts + 1)
+    # Each event is compared with a mean that its video had no part in.
+    own_total, own_count = (np.bincount(series, x)[series] for x in (weights * logs, weights))
+    squares = (logs - (totals[labels] - own_total) / (counts[labels] + 1 - own_count)) ** 2
+    sums = np.bincount(labels, weights * squares, num_classes)
+    sums += PRIOR_EVENTS * np.average(squares, weights=weights)
     spreads = np.sqrt(sums / (counts + PRIOR_EVENTS)).clip(min=LEAST_SPREAD)
     return torch.from_numpy(np.stack([means, (counts > 0) / spreads], axis=1)).float()

@@ -9,6 +9,8 @@ from .examples import FOLDS, Example
 
 #: The ridge penalty, over the square root of the number of snippets.
 PENALTY = 0.3
+#: Times are less noisy than an assignment. With all of them, this share of the penalty is enough.
+TIMED_PENALTY = 0.3
 #: Snippets with times weigh more: together by this share of all snippets, but each by 20 at most.
 TIMED_WEIGHT, MAX_TIMED_WEIGHT = 0.3, 20.0
 
@@ -28,6 +30,7 @@ class SnippetRegression:
         extra = min(TIMED_WEIGHT * snippets / max(judged, 1), MAX_TIMED_WEIGHT)
         self.weights = {each.index: 1 + extra * each.judged[:, None] for each in examples}
         penalty = PENALTY * snippets**0.5 * (1 + extra * judged / snippets)
+        penalty *= TIMED_PENALTY ** (judged / snippets)
         self.penalties = torch.full([self.width], penalty)
         self.grams = [self._gram([x for x in examples if x.fold == k]) for k in range(FOLDS)]
         self._factors: dict[frozenset[int], Tensor] = {}

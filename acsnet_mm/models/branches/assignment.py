@@ -43,6 +43,8 @@ from .fitted import FittedBranch, TrainingSet
 MAX_SURROUNDINGS = 512
 #: From this share of ACSNet on, the curves get this power, which lowers context against action.
 SHARP_SHARE, SHARP_POWER = 0.45, 1.6
+#: ACSNet's branches read no times. Once enough are known to teach lengths, they keep this much.
+SHARE_WITH_TIMES = 0.65
 #: A piece of this share of the time scale, over the solution's strength, may well be noise.
 NOISE = 0.07
 #: In the last rounds, the curves are averaged over this share of such a piece on each side.
@@ -189,6 +191,8 @@ class AssignmentBranch(FittedBranch):
         self.acsnet_share.fill_(self.acsnet_weight * agreement**3)
         self.acsnet_gain.fill_(gain)
         self._fit_lengths(solution, map(videos.known, folds), stride)
+        if self.length_prior.any():
+            self.acsnet_share *= SHARE_WITH_TIMES
         self._calibrate(examples, [each.filters for each in judges], videos)
 
         share = torch.cat([each.sum(dim=1) for each in solution.assignments]).mean()
