@@ -38,7 +38,7 @@ def choose_questions(
     if labels is None:
         worth *= np.minimum(found.scores, decoder.cutoff) / np.maximum(found.scores, decoder.cutoff)
     else:
-        worth *= found.scores
+        worth *= np.sqrt(found.scores)
     for label in np.unique(found.labels):
         own = np.flatnonzero(found.labels == label)
         worth[own] /= np.arange(1, len(own) + 1) ** 2

@@ -22,7 +22,7 @@ def test_the_longest_of_the_best_events_of_each_class_is_asked_about_first():
     ranked = Proposals(rows[:, :2], rows[:, 2].astype(int), rows[:, 3])
     asked = choose_questions(AdaptiveDecoder(), scores, ranked, ['a', 'b'])
     assert asked.segments.tolist() == [[0, 12], [0, 10], [20, 40]]
-    np.testing.assert_allclose(asked.scores, [12 * 0.9, 10 * 0.8, 20 * 0.4 / 4])
+    np.testing.assert_allclose(asked.scores, [12, 10, 20 / 4] * np.sqrt([0.9, 0.8, 0.4]))
     unknown = choose_questions(AdaptiveDecoder(cutoff=0.3), scores, ranked, None)
     assert unknown.labels.tolist()[:2] == [2, 1]
     np.testing.assert_allclose(unknown.scores[:2], [49, 12 / 3])

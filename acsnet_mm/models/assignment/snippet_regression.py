@@ -13,6 +13,14 @@ PENALTY = 0.3
 TIMED_PENALTY = 0.3
 #: Snippets with times weigh more: together by this share of all snippets, but each by 20 at most.
 TIMED_WEIGHT, MAX_TIMED_WEIGHT = 0.3, 20.0
+#: The share for stretches of a video that is otherwise unknown, which are no fair sample of it.
+REVIEWED_WEIGHT = 0.1
+
+
+def _weights(example: Example, snippets_per_judged: float) -> Tensor:
+    """(R, 1) the weight of each of a video's snippets."""
+    share = TIMED_WEIGHT if example.judged.all() or example.has_clicks else REVIEWED_WEIGHT
+    return 1 + min(share * snippets_per_judged, MAX_TIMED_WEIGHT) * example.judged[:, None]
 
 
 class SnippetRegression:
@@ -27,9 +35,8 @@ class SnippetRegression:
         self.centring = 1 - between_videos**0.5
         snippets = sum(len(each.judged) for each in examples)
         judged = sum(int(each.judged.sum()) for each in examples)
-        extra = min(TIMED_WEIGHT * snippets / max(judged, 1), MAX_TIMED_WEIGHT)
-        self.weights = {each.index: 1 + extra * each.judged[:, None] for each in examples}
-        penalty = PENALTY * snippets**0.5 * (1 + extra * judged / snippets)
+        self.weights = {each.index: _weights(each, snippets / max(judged, 1)) for each in examples}
+        penalty = PENALTY * snippets**0.5 * float(torch.cat(list(self.weights.values())).mean())
         penalty *= TIMED_PENALTY ** (judged / snippets)
         self.penalties = torch.full([self.width], penalty)
         self.grams = [self._gram([x for x in examples if x.fold == k]) for k in range(FOLDS)]
