@@ -16,6 +16,7 @@ from acsnet_mm.models.assignment.lengths import length_prior, timed_lengths
 from acsnet_mm.models.assignment.overlap import actions_at_once
 from acsnet_mm.models.assignment.sampling import take_sample
 from acsnet_mm.models.assignment.scenes import Scenes
+from acsnet_mm.models.assignment.snippet_regression import SnippetRegression
 from acsnet_mm.structures import TimeGrid
 
 WIDTH, LENGTH = 32, 60
@@ -285,6 +286,23 @@ def test_a_rejected_false_alarm_goes_away_and_unjudged_events_stay(model, tmp_pa
     corrected, held_out = fit(tmp_path, [*labelled(LABEL_SETS), (features, None)], reviews=[review])
     assert inference_localizer(corrected, features).events.labels == ['B']
     assert tally(corrected, UNSEEN) == (18, 0) and np.isnan(held_out[-1]).all()
+
+
+def test_a_reviewed_stretch_weighs_more_than_a_guess_and_less_than_a_time_or_a_click():
+    known = torch.zeros(4, LENGTH, 1)
+    known[1, 10:20] = 1  # a confirmed event
+    known[1, [9, 20]] = -1
+    known[2, 15] = 1  # a click
+    known[3] = known[1].where(known[1] > 0, -1)  # a timed video
+    rows = torch.randn(LENGTH, WIDTH, generator=torch.Generator().manual_seed(0))
+    videos = [
+        examples.make_example(i, i, rows, torch.zeros(LENGTH, 1), [0], each, True, 1)
+        for i, each in enumerate(known)
+    ]
+    weights = SnippetRegression(videos, 1, between_videos=0.3).weights
+    guessed, reviewed, clicked, timed = (float(weights[i][15]) for i in range(4))
+    assert guessed < reviewed < clicked == timed
+    assert weights[1][30] == guessed
 
 
 def test_a_set_beyond_the_bounds_is_sampled_and_keeps_its_rare_class(tmp_path, monkeypatch):

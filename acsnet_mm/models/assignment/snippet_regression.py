@@ -13,7 +13,7 @@ PENALTY = 0.3
 TIMED_PENALTY = 0.3
 #: Snippets with times weigh more: together by this share of all snippets, but each by 20 at most.
 TIMED_WEIGHT, MAX_TIMED_WEIGHT = 0.3, 20.0
-#: The share for stretches of a video that is otherwise unknown, which are no fair sample of it.
+#: The share for reviewed stretches of a labelled video, which are no fair sample of that video.
 REVIEWED_WEIGHT = 0.1
 
 
