@@ -4,6 +4,7 @@ Each release trains its own models. Every ratio is the median of pairs that ran 
 """
 
 import argparse
+import compileall
 import os
 import tempfile
 from collections.abc import Callable, Iterator
@@ -32,6 +33,7 @@ class Release:
 
     def __init__(self, checkout: Path, root: Path, folder: Path) -> None:
         folder.mkdir()
+        compileall.compile_dir(checkout / 'acsnet_mm', quiet=1)  # as an installation does
         self.root, self.folder = root, folder
         self.options = dict(cwd=folder, env=dict(os.environ, PYTHONPATH=str(checkout.resolve())))
 
