@@ -20,10 +20,10 @@ def choose_questions(
     """Events of one video, each scored by how much a verdict would teach, the most first.
 
     A verdict settles every snippet of its event, so a long event is worth more. If the video's
-    classes are known, so is a likely one: a confirmed event teaches more than a rejected one. If
-    they are not, an event is worth most at the cut-off, where the model is least sure. A verdict
-    on a class's best event also decides against its rivals, so the second best is worth a quarter,
-    and so on.
+    classes are known, a likely event is worth more too, since a confirmed one teaches more than a
+    rejected one. If they are not, an event is worth most at the cut-off, where the model is least
+    sure. A verdict on a class's best event also decides against its rivals, so the second best is
+    worth a quarter, and so on.
 
     Args:
         ranked: All of the decoder's detections.
