@@ -18,6 +18,8 @@ from .skipping import FrameSkipper
 
 #: Playlists, which FFmpeg would follow to other files or hosts whatever their suffix, are absent.
 _FORMATS = 'mov,matroska,avi,mpegts,mpeg,mpegvideo,m4v,flv,asf,ogg,mxf,gif,h264,hevc'
+#: These state no length, so only a broken last frame shows that such a file was cut short.
+_WITHOUT_LENGTH = ('mpegts', 'mpeg', 'mpegvideo', 'm4v', 'h264', 'hevc')
 #: For a raw H.264 or H.265 stream that states no frame rate. It is a Raspberry Pi camera's default.
 _RAW_RATE = 30
 #: Tags in any encoding must not stop a video from opening. From PyAV 19 on they never do.
@@ -58,7 +60,9 @@ class VideoFile:
         if streams[0].codec_context is None:
             raise InputError(f'{path}: its codec is not known. Convert it to H.264')
         self.path, self.container, self.stream = path, container, streams[0]
-        self.stream.codec_context.thread_type = 'AUTO'
+        # While FFmpeg decodes several frames at once, it often forgets that the last was broken.
+        one_by_one = container.format.name in _WITHOUT_LENGTH
+        self.stream.codec_context.thread_type = 'NONE' if one_by_one else 'AUTO'
         self.origin = (container.start_time or 0) / av.time_base
         self.rate = self.stream.guessed_rate or self.stream.average_rate or 25
         self.duration = self._declared_duration()

@@ -159,6 +159,18 @@ def test_the_readable_part_of_a_cut_file_is_marked(tmp_path, name):
     np.testing.assert_array_equal(part[2].frames, whole[2].frames)
 
 
+@pytest.mark.parametrize('name', ['a.ts', 'a.h264'])
+def test_a_file_without_a_length_is_marked_in_whichever_frame_it_is_cut(tmp_path, name):
+    path = write_video(tmp_path / name, 2, draw=noise_frame)
+    whole = path.read_bytes()
+    with av.open(str(path)) as container:
+        middles = [packet.pos + packet.size // 2 for packet in container.demux() if packet.size]
+    for middle in middles[10:40]:
+        path.write_bytes(whole[:middle])
+        with open_video(path, partial=True) as video:
+            assert list(video.frames()) and video.damage
+
+
 def test_a_recording_that_was_never_closed_is_marked(tmp_path):
     path = write_video(tmp_path / 'a.mkv', container_options={'live': '1'})
     with open_video(path, partial=True) as video:
