@@ -67,9 +67,9 @@ class SnippetDescriber(nn.Module):
 
     def fit(self, sample: Sample) -> None:
         """Adapt to the training set. This draws random numbers."""
-        snippets = torch.cat(sample.snippets)
+        snippets = torch.cat(sample.snippets).cpu()
         count = min(self.components.shape[1], len(snippets))
-        weights = _stream_weights(sample.excerpts, self.widths)
+        weights = _stream_weights(sample.excerpts, self.widths).cpu()
         rank = min(count + 32, *snippets.shape)
         _, singular, directions = torch.svd_lowrank(snippets.mul_(weights), rank)
         deviation = singular[:count].clamp(min=1e-3 * float(singular[0]) + 1e-6)

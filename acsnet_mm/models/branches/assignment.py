@@ -174,8 +174,9 @@ class AssignmentBranch(FittedBranch):
         return self._sharpened(curves) * presence.pow(self.presence_powers)
 
     def fit(self, videos: TrainingSet) -> None:
-        with torch.random.fork_rng():
-            torch.manual_seed(self.seed)
+        # All numbers are drawn on the CPU, so that every device fits the same model.
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(self.seed)
             folds = choose_videos(videos.labels, videos.lengths, videos.timed)
             lengths = [videos.lengths[index] for index in folds]
             self._fit_to_features(videos, list(folds))
