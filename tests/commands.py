@@ -6,9 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import torch
 
 ROOT = Path(__file__).parents[1]
+needs_a_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason='needs a GPU')
+starts_two_ranks = pytest.mark.skipif(torch.cuda.device_count() == 1, reason='needs 2 GPUs or none')
 
 
 def free_port():

@@ -92,12 +92,16 @@ def config_from(args: argparse.Namespace) -> 'Config':
     """The config that the arguments describe."""
     from ..apis import load_config
     from ..engine.completion import datasets_of
+    from ..engine.distributed import check_own_gpu
 
+    launcher = getattr(args, 'launcher', 'none')
+    if launcher != 'none':
+        os.environ.setdefault('LOCAL_RANK', str(args.local_rank))
+        check_own_gpu(launcher)
     cfg = load_config(args.config, args.data_root, args.work_dir, args.cfg_options)
     cfg.setdefault('quiet', args.quiet)
     for dataset in datasets_of(cfg) if args.skip_missing else ():
         dataset['skip_missing'] = True
-    if getattr(args, 'launcher', 'none') != 'none':
-        os.environ.setdefault('LOCAL_RANK', str(args.local_rank))
-        cfg.launcher = args.launcher
+    if launcher != 'none':
+        cfg.launcher = launcher
     return cfg

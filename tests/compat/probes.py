@@ -127,7 +127,8 @@ class Toy(BaseModel):
         self.linear = torch.nn.Linear(1, 1)
 
     def forward(self, inputs, mode):
-        error = (self.linear(torch.stack(inputs)) - torch.rand(1)).square().mean()
+        outputs = self.linear(torch.stack(inputs))
+        error = (outputs - torch.rand(1).to(outputs)).square().mean()
         return dict(loss=error) if mode == 'loss' else [dict(error=error.item())]
 
 
@@ -279,9 +280,10 @@ def _import_stock_models():
         import_module('mmaction.models')
     seen = dict(warning=any('MultiScaleDeformableAttention' in str(w.message) for w in caught))
     if dependency.satisfy_requirement('transformers>=5'):
-        seen['vindlu'] = fails(
-            lambda: import_module('mmaction.models.multimodal.vindlu'), ImportError
-        )
+        with mock.patch('mmengine.Registry._register_module'):  # its placeholders hold the names
+            seen['vindlu'] = fails(
+                lambda: import_module('mmaction.models.multimodal.vindlu'), ImportError
+            )
     return seen
 
 

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from acsnet_mm.simulation import make_timelines, write_simulated
-from tests.commands import finish, free_port, start, weights
+from tests.commands import finish, free_port, needs_a_gpu, start, starts_two_ranks, weights
 from tests.conftest import TINY_OPTIONS
 
 
@@ -21,6 +21,7 @@ def one_process(train, tmp_path_factory):
     return weights(work_dir)
 
 
+@starts_two_ranks
 def test_two_nodes_train_what_one_process_does(one_process, tiny_root, tmp_path):
     cluster, arguments = dict(NNODES='2', PORT=free_port()), two_ranks(tiny_root, tmp_path)
     nodes = [
@@ -31,6 +32,7 @@ def test_two_nodes_train_what_one_process_does(one_process, tiny_root, tmp_path)
     torch.testing.assert_close(weights(tmp_path), one_process, atol=2e-3, rtol=1e-2)
 
 
+@starts_two_ranks
 def test_a_rank_with_no_video_to_fit_on_changes_nothing(train, tmp_path):
     root = tmp_path / 'data'  # fewer snippets than one batch of the fit holds
     write_simulated(make_timelines(train=8, test=2, classes=2, seconds=30), root, dim=16)
@@ -40,6 +42,7 @@ def test_a_rank_with_no_video_to_fit_on_changes_nothing(train, tmp_path):
     torch.testing.assert_close(two, one, atol=2e-3, rtol=1e-2)
 
 
+@starts_two_ranks
 def test_the_slurm_script_starts_one_job_of_two_tasks(one_process, tiny_root, tmp_path):
     srun = tmp_path / 'srun'  # starts the tasks on this machine, as Slurm would on several
     srun.write_text(
@@ -59,6 +62,7 @@ def test_the_slurm_script_starts_one_job_of_two_tasks(one_process, tiny_root, tm
     torch.testing.assert_close(weights(tmp_path / 'a run'), one_process, atol=2e-3, rtol=1e-2)
 
 
+@starts_two_ranks
 def test_two_ranks_test_an_odd_number_of_videos_as_one_does(trained, tiny_root, tmp_path):
     where = '--data-root', tiny_root, '--work-dir', tmp_path, '--cfg-options', *TINY_OPTIONS
     finish(start('dist_test.sh', 'acsnet_i3d_thumos', trained, 2, *where))
@@ -67,6 +71,7 @@ def test_two_ranks_test_an_odd_number_of_videos_as_one_does(trained, tiny_root, 
         assert (tmp_path / name).read_text() == (trained / name).read_text()
 
 
+@starts_two_ranks
 def test_the_job_ends_when_one_rank_dies(tiny_root, tmp_path):
     (tmp_path / 'dying.py').write_text(
         'import os\n'
@@ -82,3 +87,18 @@ def test_the_job_ends_when_one_rank_dies(tiny_root, tmp_path):
     arguments = two_ranks(tiny_root, tmp_path / 'run', hook)
     job = start('dist_train.sh', 'acsnet_plus', 2, *arguments, env=dict(PYTHONPATH=str(tmp_path)))
     assert 'SIGKILL' in finish(job, 1)
+
+
+@needs_a_gpu
+def test_one_rank_over_nccl_trains_what_one_process_does(one_process, tiny_root, tmp_path):
+    arguments = two_ranks(tiny_root, tmp_path, 'train_dataloader.batch_size=8')
+    output = finish(start('dist_train.sh', 'acsnet_plus', 1, *arguments))
+    assert 'Distributed training: True' in output and 'CUDA available: True' in output
+    torch.testing.assert_close(weights(tmp_path), one_process, atol=2e-3, rtol=1e-2)
+
+
+@needs_a_gpu
+def test_more_processes_than_gpus_are_refused_with_the_cause(tiny_root, tmp_path):
+    too_many = torch.cuda.device_count() + 1
+    job = start('dist_train.sh', 'acsnet_plus', too_many, *two_ranks(tiny_root, tmp_path))
+    assert 'error: each process needs a GPU of its own' in finish(job, 1)

@@ -11,7 +11,7 @@ from mmengine.optim import build_optim_wrapper
 from acsnet_mm.apis import load_config
 from acsnet_mm.cli import main
 from acsnet_mm.engine.completion import complete_config
-from tests.commands import ROOT, assert_same_weights, last_checkpoint, weights
+from tests.commands import ROOT, assert_same_weights, last_checkpoint, needs_a_gpu, weights
 from tests.conftest import QUICK_OPTIONS, TINY_OPTIONS
 
 CONFIGS = ['acsnet_i3d_thumos', 'acsnet_plus']
@@ -185,7 +185,7 @@ def test_mixed_precision_trains_to_about_the_same_score(train, trained, tmp_path
     )
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason='needs a GPU')
+@needs_a_gpu
 def test_on_a_gpu_the_features_stay_on_the_device(trained):
     assert 'The features are kept on cuda' in next(trained.glob('*/*.log')).read_text()
 
