@@ -12,7 +12,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ..errors import InputError, TrainingError
+from ..errors import InputError, TrainingError, explain_missing_libgl
 from ..version import __version__
 
 COMMANDS = {
@@ -66,7 +66,8 @@ def run_command(
         )
         command.add_arguments(parser)
         parser.set_defaults(quiet=quiet)
-        return command.run(parser.parse_args(argv)) or 0
+        with explain_missing_libgl():
+            return command.run(parser.parse_args(argv)) or 0
     except (InputError, TrainingError) as error:
         print(f'error: {error}', file=sys.stderr)
     except OSError as error:

@@ -4,15 +4,18 @@ Importing this package applies those without which MMAction2 does not load, so i
 other use of MMAction2. docs/upstream.md lists them all.
 """
 
-from . import configs, imports, safe_loading
-from .on_use import patch_other_localizers
-from .safe_loading import load_checkpoint
+from ..errors import explain_missing_libgl
+
+with explain_missing_libgl():
+    from . import configs, imports, safe_loading
+    from .on_use import patch_other_localizers
+    from .safe_loading import load_checkpoint
 
 imports.restore_find_loader()
-imports.explain_missing_libgl()
 imports.stand_in_for_drn()
 imports.skip_multimodal_models()
 imports.silence_missing_ops()
+imports.silence_old_grad_scaler()
 configs.resolve_package_bases()
 safe_loading.load_checkpoints_safely()
 

@@ -7,19 +7,6 @@ import warnings
 from pathlib import Path
 from types import ModuleType
 
-from ..errors import InputError
-
-
-def explain_missing_libgl() -> None:
-    """MMAction2 requires two GUI builds of OpenCV, which a server without libGL cannot load."""
-    try:
-        import cv2  # noqa: F401
-    except ImportError as error:
-        raise InputError(
-            f'OpenCV does not load ({error}). On a server, run: '
-            'pip install --force-reinstall --no-deps opencv-python-headless'
-        ) from error
-
 
 def stand_in_for_drn() -> None:
     """Every release omits the ``localizers/drn`` folder, and imports it nonetheless."""
@@ -46,6 +33,11 @@ def skip_multimodal_models() -> None:
 def silence_missing_ops() -> None:
     """mmcv-lite warns at every start of a compiled operator that no localizer uses."""
     warnings.filterwarnings('ignore', 'Fail to import ``MultiScaleDeformableAttention``')
+
+
+def silence_old_grad_scaler() -> None:
+    """MMEngine's mixed precision builds torch's scaler by an old name, and torch warns of it."""
+    warnings.filterwarnings('ignore', r'`torch\.cuda\.amp\.GradScaler')
 
 
 def restore_find_loader() -> None:

@@ -279,6 +279,9 @@ def _import_stock_models():
     with warnings.catch_warnings(record=True) as caught:
         import_module('mmaction.models')
     seen = dict(warning=any('MultiScaleDeformableAttention' in str(w.message) for w in caught))
+    with warnings.catch_warnings(record=True) as caught:
+        import_module('mmengine.optim.optimizer.amp_optimizer_wrapper').GradScaler()
+    seen['scaler'] = any('torch.cuda.amp.GradScaler' in str(w.message) for w in caught)
     if dependency.satisfy_requirement('transformers>=5'):
         with mock.patch('mmengine.Registry._register_module'):  # its placeholders hold the names
             seen['vindlu'] = fails(

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from mmengine.optim.optimizer import amp_optimizer_wrapper
 
 from acsnet_mm.compat import imports
-from acsnet_mm.errors import InputError
 from tests.compat import probes
 
 
@@ -48,11 +48,28 @@ def test_mmcv_lite_warns_of_an_unused_operator(stock):
     assert stock.seen['warning'], 'upstream is fixed'
 
 
-def test_a_missing_libgl_is_explained(monkeypatch):
+@pytest.mark.parametrize(
+    'arguments',
+    [
+        ['-c', 'import acsnet_mm.plugin'],
+        ['-c', 'import acsnet_mm.apis'],
+        ['-m', 'acsnet_mm', 'train', 'acsnet_plus'],
+        ['-m', 'acsnet_mm', 'extract', 'a.mp4', '--out', 'data'],
+    ],
+    ids=['plugin', 'apis', 'train', 'extract'],
+)
+def test_a_missing_libgl_is_explained(arguments, tmp_path):
     assert 'opencv-contrib-python' in importlib.metadata.requires('mmaction2'), 'upstream is fixed'
-    monkeypatch.setitem(sys.modules, 'cv2', None)
-    with pytest.raises(InputError, match='opencv-python-headless'):
-        imports.explain_missing_libgl()
+    (tmp_path / 'cv2.py').write_text('raise ImportError("libGL.so.1: cannot open shared object")')
+    done = subprocess.run([sys.executable, *arguments], cwd=tmp_path, capture_output=True)
+    assert b'opencv-python-headless' in done.stderr.splitlines()[-1]
+
+
+def test_torch_warns_of_the_scaler_that_mmengine_builds(stock, recwarn):
+    assert stock.seen['scaler'], 'upstream is fixed'
+    imports.silence_old_grad_scaler()
+    amp_optimizer_wrapper.GradScaler(enabled=False)
+    assert not recwarn
 
 
 def test_numpy_itself_is_left_alone():
