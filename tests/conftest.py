@@ -9,10 +9,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 from acsnet_mm.cli import main
 from acsnet_mm.simulation import make_timelines, write_simulated
 from acsnet_mm.structures import Events, Localization
+
+# On a GPU, cuDNN otherwise sums gradients in any order, and no two runs end on the same weights.
+torch.backends.cudnn.deterministic = True
 
 #: Makes a benchmark's config fit the tiny data root.
 TINY_OPTIONS = ['model.num_classes=None', 'model.in_channels=None']

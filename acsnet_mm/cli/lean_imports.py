@@ -1,7 +1,9 @@
-"""Starting faster where nothing will be trained."""
+"""Starting faster, without the packages that MMEngine imports in case they are wanted."""
 
 import importlib
+import importlib.util
 import sys
+from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,14 +13,34 @@ _FOR_TRAINING = ('transformers', 'torch.distributed.optim', 'torch.distributed.f
 _SHARDING = 'mmengine.model.wrappers.fully_sharded_distributed'
 
 
-def import_mmengine_for_inference() -> None:
-    """Import MMEngine's runner without the packages that take a third of a short prediction."""
+def _import_runner_without(packages: Sequence[str]) -> None:
     modules: dict[str, Any] = sys.modules
-    hidden = [name for name in _FOR_TRAINING if name not in modules]
+    hidden = [name for name in packages if name not in modules]
     modules.update(dict.fromkeys(hidden))
-    modules.setdefault(_SHARDING, SimpleNamespace(MMFullyShardedDataParallel=None))
     try:
         importlib.import_module('mmengine.runner')
     finally:
         for name in hidden:
             del modules[name]
+
+
+def import_mmengine_for_inference() -> None:
+    """Import MMEngine's runner without the packages that take a third of a short prediction."""
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault(_SHARDING, SimpleNamespace(MMFullyShardedDataParallel=None))
+    _import_runner_without(_FOR_TRAINING)
+
+
+def import_mmengine_for_training() -> None:
+    """Import MMEngine's runner, and leave transformers until a config names its optimizer."""
+    _import_runner_without(['transformers'])
+    from mmengine.registry import OPTIMIZERS
+
+    if 'Adafactor' not in OPTIMIZERS.module_dict and importlib.util.find_spec('transformers'):
+        OPTIMIZERS.register_module('Adafactor', module=_adafactor)
+
+
+def _adafactor(params: Any, **settings: Any) -> Any:
+    from transformers import Adafactor
+
+    return Adafactor(params, **settings)

@@ -11,8 +11,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    cfg = config_from(args)  # first, as it chooses what MMEngine imports
     from ..apis import score_localizer
     from ..engine.distributed import leave_process_group
 
-    score_localizer(config_from(args), args.checkpoint)
+    score_localizer(cfg, args.checkpoint)
     leave_process_group()

@@ -40,12 +40,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    cfg = config_from(args)  # first, as it chooses what MMEngine imports
     from ..apis import train_localizer
     from ..engine.checkpoints import LAST_CHECKPOINT
     from ..engine.distributed import leave_process_group
     from ..engine.modules import runs_on_cpu
 
-    cfg = config_from(args)
     if args.seed is not None and not 0 <= args.seed < 2**32:
         raise InputError(f'--seed must be from 0 to {2**32 - 1}')
     flags = {name: True for name in ('diff_rank_seed', 'deterministic') if getattr(args, name)}

@@ -1,6 +1,8 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -188,6 +190,23 @@ def test_mixed_precision_trains_to_about_the_same_score(train, trained, tmp_path
 @needs_a_gpu
 def test_on_a_gpu_the_features_stay_on_the_device(trained):
     assert 'The features are kept on cuda' in next(trained.glob('*/*.log')).read_text()
+
+
+def test_transformers_is_imported_only_for_its_optimizer(tiny_root, tmp_path):
+    pytest.importorskip('transformers')
+    (config := tmp_path / 'adafactor.py').write_text(
+        "_base_ = ['acsnet_mm::mil.py']\n"
+        "optim_wrapper = dict(_delete_=True, optimizer=dict(type='Adafactor', lr=0.01,"
+        ' relative_step=False))'
+    )
+    script = (
+        'import sys; from acsnet_mm.cli import main; config, *options = sys.argv[1:];'
+        'assert main(["train", "mil", *options]) == 0 and "transformers" not in sys.modules;'
+        'assert main(["train", config, *options]) == 0 and "transformers" in sys.modules'
+    )
+    where = '--data-root', tiny_root, '--work-dir', tmp_path / 'run', '--no-validate'
+    command = [sys.executable, '-c', script, config, *where]
+    subprocess.run([*command, '--cfg-options', 'train_cfg.max_iters=2'], check=True)
 
 
 def test_tensorboard_is_switched_on_by_config(train, tmp_path):
