@@ -2,32 +2,40 @@ PYTHON ?= python3
 OLDEST_PYTHON ?= 3.10
 NEWEST_PYTHON ?= 3.15
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet
+PIP := $(BIN)/python -m pip install --quiet --no-compile
 INSTALLED := .venv/installed
 
-.PHONY: install demo test test-versions bench
+.PHONY: install demo test lint pytest test-versions bench
 
 install: $(INSTALLED)
 
 # MMAction2 goes in without its requirements: decord has no build for aarch64, and its two GUI
 # builds of OpenCV need libGL. MMEngine and MMCV bring one too, so the headless one goes in last.
+# pip compiles on one core, compileall on all; it fails on files meant for a newer Python.
 $(INSTALLED): setup.py $(wildcard requirements/*.txt)
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	grep -hv '^mmaction2' requirements/*.txt > .venv/requirements.txt
 	$(PIP) -r .venv/requirements.txt
 	$(PIP) --no-deps $(shell grep '^mmaction2' requirements/runtime.txt) -e .
 	$(PIP) --force-reinstall --no-deps opencv-python-headless
+	$(BIN)/python -m compileall -qq -j0 .venv/lib || true
 	touch $@
 
 demo: install
 	$(BIN)/acsnet demo
 
 test: install
+	$(MAKE) -j2 lint pytest
+
+lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n 2 --dist loadfile
+
+# The tests start many processes, which should not each compile the package.
+pytest: install
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist loadfile
 
 test-versions:
 	PYTHON=$(PYTHON) tests/check_versions.sh $(OLDEST_PYTHON) $(NEWEST_PYTHON)
