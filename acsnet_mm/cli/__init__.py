@@ -7,7 +7,6 @@ is imported, so that the commands which need no torch never load it.
 import argparse
 import importlib
 import io
-import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -34,6 +33,8 @@ COMMANDS = {
 
 
 def _set_up_process() -> None:
+    import logging  # a fifth of the time of "acsnet --help"
+
     # torch's threads would spin while they wait for each other. As soon as anything else uses
     # one of the cores, that makes training 4 to 40 times slower.
     if 'OMP_WAIT_POLICY' not in os.environ:
@@ -79,9 +80,7 @@ def run_command(
     return 1
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Entry point of ``acsnet``."""
-    argv = sys.argv[1:] if argv is None else argv
+def _overview() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog='acsnet',
         description='Find when actions happen in long videos, from video-level labels only.',
@@ -91,5 +90,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(dest='command', metavar='COMMAND', required=True)
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary, add_help=False)
-    name = parser.parse_args(argv[:1]).command
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Entry point of ``acsnet``."""
+    argv = sys.argv[1:] if argv is None else argv
+    name = argv[0] if argv and argv[0] in COMMANDS else _overview().parse_args(argv[:1]).command
     return run_command(name, argv[1:], prog=f'acsnet {name}', quiet=True)
