@@ -279,22 +279,29 @@ def test_a_workbooks_cells_are_read_as_a_csv_files_are(tmp_path):
     assert read(path) == HOP
 
 
-@pytest.mark.parametrize('merged_rows', [1, 2])
-def test_an_opendocument_workbook(tmp_path, warnings_of, merged_rows):
+def test_an_opendocument_workbook_with_long_times_and_merged_cells(tmp_path):
     text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     time = '<table:table-cell office:value-type="time" office:time-value="PT{}H00M02S"/>'
+    merged = text.replace(' office', ' table:number-rows-spanned="2" office')
     rows = [
         ''.join(map(text.format, ['video', 'label', 'start', 'end'])),
-        text.format('a.mp4') + text.format('hop') + time.format('00') + time.format(25),
+        text.format('a.mp4') + merged.format('hop') + time.format('00') + time.format(25),
+        text.format('b.mp4') + '<table:covered-table-cell/>' + time.format('00') + time.format(1),
     ]
-    table = ''.join(f'<table:table-row>{row}</table:table-row>' for row in rows)
-    table = table.replace(' office', f' table:number-rows-spanned="{merged_rows}" office', 1)
+    margin = '<table:table-cell table:number-columns-repeated="2"/>'
+    table = f'<table:table-row table:number-rows-repeated="3">{margin}</table:table-row>'
+    table += ''.join(f'<table:table-row>{margin}{row}</table:table-row>' for row in rows)
+    names = ' '.join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ('table', 'office', 'text')
+    )
     with zipfile.ZipFile(path := tmp_path / 'labels.ods', 'w') as archive:
         archive.writestr('mimetype', 'application/vnd.oasis.opendocument.spreadsheet')
         archive.writestr('META-INF/manifest.xml', '<manifest:manifest/>')
-        archive.writestr('content.xml', f'<table:table table:name="A">{table}</table:table>')
-    assert read(path) == {'a.mp4': [('hop', 2, 90_002)]}
-    assert ['Unmerge' in warning for warning in warnings_of] == [True] * (merged_rows - 1)
+        archive.writestr(
+            'content.xml', f'<table:table {names} table:name="A">{table}</table:table>'
+        )
+    assert read(path) == {'a.mp4': [('hop', 2, 90_002)], 'b.mp4': [('hop', 2, 3602)]}
 
 
 def test_elan_tiers(tmp_path, warnings_of):
