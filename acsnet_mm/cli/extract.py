@@ -19,7 +19,7 @@ from ..errors import InputError, listing
 from ..extraction import make_settings, require_video_extra
 from ..extraction.choices import DEFAULT_MODEL
 from ..formats.sheets import SHEET_SUFFIXES
-from .files import add_sheet_arguments, sheet_options
+from .files import add_sheet_arguments, refuse_sheet_options, sheet_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +28,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add('--out', metavar='DIR', type=Path, required=True, help='the data root to write')
     add('--device', help='such as cpu or cuda:1 (default: a GPU if there is one)')
     add = parser.add_mutually_exclusive_group().add_argument
-    add('--labels', metavar='SHEET', type=Path, help='a table with the columns video and labels')
+    add(
+        '--labels',
+        metavar='SHEET',
+        type=Path,
+        action='append',
+        default=[],
+        help='a table with the columns video and labels; may be repeated',
+    )
     add('--labels-from-folders', action='store_true', help='as in videos/fall/a.mp4')
     add_sheet_arguments(parser)
     add = parser.add_argument_group(
@@ -44,6 +51,8 @@ def run(args: argparse.Namespace) -> None:
     for given in args.inputs:
         if Path(given).suffix.lower() in ('.json', *SHEET_SUFFIXES):
             raise InputError(f'{given} is no video. For a label sheet, write --labels {given}')
+    if not args.labels and not args.labels_from_folders:
+        refuse_sheet_options(args, '--labels or --labels-from-folders')
     require_video_extra()
     # torch and transformers make very many lasting objects. Walking them again and again, and
     # once more at exit, would take the garbage collector seconds.

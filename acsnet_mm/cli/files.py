@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from ..errors import InputError
 from ..formats import SheetOptions, write_detections
 from ..formats.text import counted
 from ..structures import Detections
@@ -72,3 +73,9 @@ def sheet_options(args: argparse.Namespace) -> SheetOptions:
     """The options that :func:`add_sheet_arguments` added."""
     nothing, kept = tuple(args.nothing or ()), tuple(args.keep_label or ())
     return SheetOptions(args.columns, nothing, kept, args.frame_rate)
+
+
+def refuse_sheet_options(args: argparse.Namespace, needed: str) -> None:
+    """For a command that was given no sheet, on which those options would do nothing."""
+    if sheet_options(args) != SheetOptions():
+        raise InputError(f'--columns, --nothing, --keep-label and --frame-rate need {needed}')

@@ -30,7 +30,7 @@ from ..formats.outputs import check_outputs, check_writable
 from ..formats.video_files import match_rows
 from ..progress import progress
 from ..structures import GroundTruth, Localization
-from .files import add_sheet_arguments, ending_in, sheet_options
+from .files import add_sheet_arguments, ending_in, refuse_sheet_options, sheet_options
 from .options import add_localizer_arguments, localizer_from
 from .result_files import add_result_arguments, keep_best, result_paths, write_result_files
 
@@ -110,6 +110,8 @@ def _write(args: argparse.Namespace, found: Sequence[Localization], note: str | 
 
 
 def run(args: argparse.Namespace) -> int:
+    if not args.truth:
+        refuse_sheet_options(args, '--truth')
     model = localizer_from(args)
     sources = model.find_sources(args.inputs, truth=bool(args.report or args.figure))
     inputs = [*(path for source in sources for path in source.paths), args.truth]

@@ -1,6 +1,5 @@
 """From a folder of videos and a label sheet to a data root."""
 
-import filecmp
 import logging
 import os
 import sys
@@ -17,6 +16,7 @@ from ..formats.extractor_settings import difference
 from ..formats.features.provenance import (
     RECORD_VERSION,
     Record,
+    digest_of,
     foreign_features,
     read_record,
     stamp_of,
@@ -31,7 +31,8 @@ from ..structures import Video
 from .choices import make_settings
 from .extractor import Extractor, build_extractor, extract_video
 from .index import read_index, write_index
-from .inputs import labels_from_sheet, warn_of_unknown_files
+from .inputs import labels_from_sheets, warn_of_unknown_files, with_earlier_subsets, with_unlisted
+from .naming import name_in_root
 from .video import is_mirrored
 
 logger = logging.getLogger('acsnet_mm')
@@ -59,15 +60,6 @@ class Outcome:
         self.failed.append(name)
 
 
-def _other_owner(features: Path, name: str, file: Path) -> str | None:
-    """The different video file that has this name in the data root, if there is one."""
-    record = read_record(features, name)
-    if not record or record.source == os.path.abspath(file) or not os.path.exists(record.source):
-        return None
-    is_copy = file.exists() and filecmp.cmp(file, record.source, shallow=False)
-    return None if is_copy else record.source
-
-
 def _bring_up_to_date(features: Path, name: str, file: Path, extractor: Extractor) -> bool:
     """Extract a video unless that has been done. Returns whether it had to be."""
     record, source, stamp = read_record(features, name), os.path.abspath(file), stamp_of(file)
@@ -87,7 +79,9 @@ def _bring_up_to_date(features: Path, name: str, file: Path, extractor: Extracto
             'away, or choose another --out'
         )
     found = extract_video(file, extractor)
-    record = Record(name, extractor.settings, found.duration, source, stamp, RECORD_VERSION)
+    record = Record(
+        name, extractor.settings, found.duration, source, stamp, RECORD_VERSION, digest_of(file)
+    )
     write_features(features, record, found.rgb, found.flow)
     return True
 
@@ -121,7 +115,7 @@ def extract_data_root(
     inputs: Sequence[str | Path],
     out: Path,
     settings: dict[str, Any] | None = None,
-    labels: Path | None = None,
+    labels: Path | Sequence[Path] = (),
     device: str | None = None,
     from_folders: bool = False,
     options: SheetOptions | None = None,
@@ -133,7 +127,7 @@ def extract_data_root(
     Args:
         inputs: Video files, and folders of them.
         settings: The extractor's. By default those that ``out`` was made with, if any.
-        labels: A label sheet or an annotation file. Without one, ``out`` keeps its labels.
+        labels: Label sheets, or an annotation file. Without any, ``out`` keeps its labels.
         from_folders: Take each video's label from the name of its folder instead.
         options: How to read the sheet, or the folders' names.
     """
@@ -141,29 +135,27 @@ def extract_data_root(
     warn_of_unknown_files(inputs)
     if not files:
         raise InputError(f'{listing(map(str, inputs))}: found no video file')
+    sheets = [labels] if isinstance(labels, str | Path) else list(labels or ())
     features, outcome = out / 'features', Outcome()
     with lock_folder(out, 'Wait until it has finished, or choose another --out'):
         earlier = read_index(out)
         others = _from_other_inputs(earlier.videos.values(), inputs)
+        files, taken = name_in_root(features, earlier.videos, files)
+        for name, (file, owner) in taken.items():
+            outcome.fail(
+                name,
+                f'{file}: in this data root the name {name!r} belongs to {owner}. Move it into a '
+                'subfolder, which becomes part of its name, or choose another --out',
+            )
         given = {}
         if from_folders:
             given = labels_from_folders(files, inputs, options)
-        elif labels is not None:
-            given = labels_from_sheet(labels, others | files, options)
-            if unlisted := [name for name in files if name not in given]:
-                logger.warning(
-                    f'{labels} has no row for {listing(unlisted, 20)}: not used in training'
-                )
-            given |= {name: Video(name) for name in unlisted}
-        for name, file in list(files.items()):
-            if owner := _other_owner(features, name, file):
-                outcome.fail(
-                    name,
-                    f'{file}: in this data root the name {name!r} belongs to {owner}. Give both '
-                    'folders in one command, or choose another --out',
-                )
-                del files[name]
-                given.pop(name, None)
+            given = with_earlier_subsets(given, earlier.videos)
+        elif sheets:
+            refused = {name: file for name, (file, _) in taken.items()}  # their rows are theirs
+            given = labels_from_sheets(sheets, others | files | refused, options)
+            given = with_unlisted(given, files, sheets)
+            given = {name: video for name, video in given.items() if name not in refused}
         videos = _all_videos(earlier.videos, given, others | files)
 
         extractor = build_extractor(settings or earlier.extractor or make_settings(), device)

@@ -2,13 +2,14 @@
 
 import logging
 import mimetypes
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError, listing
-from ..formats import VIDEO_EXTENSIONS, SheetOptions, read_ground_truth
+from ..formats import VIDEO_EXTENSIONS, SheetOptions
 from ..formats.folders import walk
+from ..formats.ground_truth import AnnotationFile
 from ..formats.sheets import SHEET_SUFFIXES
 from ..formats.text import located
 from ..formats.video_files import match_rows
@@ -55,11 +56,12 @@ def warn_of_unknown_files(inputs: Sequence[str | Path]) -> None:
         )
 
 
-def labels_from_sheet(
-    sheet: Path, files: dict[str, Path], options: SheetOptions | None = None
+def labels_from_sheets(
+    sheets: Sequence[Path], files: dict[str, Path], options: SheetOptions | None = None
 ) -> dict[str, Video]:
-    """The sheet's videos, under the names of their files."""
-    rows = read_ground_truth(sheet, options=options).videos
+    """The videos of these sheets, which are read as one, under the names of their files."""
+    rows = AnnotationFile(sheets[0], options, sheets[1:]).with_times().videos
+    sheet = listing(map(str, sheets))
     with located(sheet):
         names = match_rows(rows, files)
     if not names:
@@ -70,3 +72,21 @@ def labels_from_sheet(
     if absent := [row for row in rows if row not in names]:
         logger.warning(f'{sheet}: found no file for {listing(absent, 20)}')
     return {name: replace(rows[row], name=name) for row, name in names.items()}
+
+
+def with_earlier_subsets(given: dict[str, Video], earlier: dict[str, Video]) -> dict[str, Video]:
+    """A held-out video stays so, if the folder that said so is above those that are now read."""
+    return {
+        name: replace(video, subset=video.subset or earlier.get(name, video).subset)
+        for name, video in given.items()
+    }
+
+
+def with_unlisted(
+    given: dict[str, Video], names: Iterable[str], sheets: Sequence[Path]
+) -> dict[str, Video]:
+    """A video that the sheets do not list has no labels, whichever it had before."""
+    if unlisted := [name for name in names if name not in given]:
+        where = listing(map(str, sheets))
+        logger.warning(f'{where} has no row for {listing(unlisted, 20)}: not used in training')
+    return given | {name: Video(name) for name in unlisted}

@@ -1,5 +1,6 @@
 import importlib.util
 import json
+import os
 import shutil
 
 import numpy as np
@@ -183,6 +184,42 @@ def test_a_second_folder_is_added_and_overwrites_nothing(extract, tmp_path):
     assert (tmp_path / 'data/features/rgb/été.npy').read_bytes() == before
 
 
+@pytest.mark.parametrize('same_size', [False, True])
+def test_a_deleted_videos_name_and_label_pass_to_no_other(extract, tmp_path, same_size):
+    (tmp_path / 'one.csv').write_text('video,labels\nété,jump\n', 'utf-8')
+    extract('videos/day 1', '--labels', 'one.csv')
+    before = (tmp_path / 'data/features/rgb/été.npy').read_bytes()
+    shutil.move('videos/day 1/été.mp4', 'backup')
+    if same_size:
+        os.truncate('videos/day 2/été.mp4', os.path.getsize('backup'))
+    code, output = extract('videos/day 2')
+    assert code == 1 and 'belongs to' in output and labels() == {'été': ('jump',)}
+    assert (tmp_path / 'data/features/rgb/été.npy').read_bytes() == before
+
+    os.renames('videos/day 2/été.mp4', 'videos/day 2/later/été.mp4')  # as the message says
+    shutil.copyfile('backup', 'videos/day 2/été.mp4')  # the first video, with a new date
+    assert extract('videos/day 2')[0] == 0
+    assert labels() == {'été': ('jump',), 'later/été': None}
+
+
+@pytest.mark.parametrize('again', ['all/test/hop', 'all/test/hop/a.mp4', 'all/test'])
+@pytest.mark.parametrize('flags', [[], ['--labels-from-folders']])
+def test_a_video_keeps_its_name_label_and_subset_by_any_folder(extract, tmp_path, again, flags):
+    for name in 'test/hop/a.mp4', 'train/hop/a.mp4':
+        write_video(tmp_path / 'all' / name, 0.1)
+    extract('all', '--labels-from-folders')
+    before = json.loads((tmp_path / 'data/gt.json').read_text())
+    assert '0 extracted, 1 up to date' in extract(again, *flags)[1]
+    assert json.loads((tmp_path / 'data/gt.json').read_text()) == before
+
+
+def test_several_sheets_are_read_as_one(extract, tmp_path):
+    (tmp_path / 'one.csv').write_text('video,labels\nday 1/été,jump\n', 'utf-8')
+    (tmp_path / 'two.csv').write_text('file;label\nday 2/été;fall\n', 'utf-8')
+    assert extract('videos', '--labels', 'one.csv', '--labels', 'two.csv')[0] == 0
+    assert labels() == {'day 1/été': ('jump',), 'day 2/été': ('fall',)}
+
+
 def test_a_sheet_in_which_nothing_happens_labels_its_videos(extract, tmp_path):
     extract('videos', '--labels', 'labels.csv')
     write_video(tmp_path / 'more/quiet.mp4', 0.2)
@@ -219,6 +256,7 @@ def test_refusals(extract, tmp_path, monkeypatch):
     (tmp_path / 'empty').mkdir()
     for arguments, cause in [
         (['videos', '--labels', 'other.csv'], 'none of its videos'),
+        (['videos', '--nothing', 'normal'], 'need --labels'),
         (['empty'], 'found no video'),
         (['videos', '--fps', 'nan'], 'fps must be'),
         (['videos', '--stride', 1], 'stride must be'),

@@ -7,6 +7,7 @@ A record is written twice: before the features, without its stamp, to mark them 
 them. So features whose record has a stamp are whole.
 """
 
+import hashlib
 import json
 import os
 from dataclasses import asdict, dataclass, replace
@@ -34,6 +35,7 @@ class Record:
         duration: Seconds.
         source: The video file's absolute path.
         stamp: That file's size and modification time.
+        digest: See :func:`digest_of`. The records of release 0.2.0 have none.
     """
 
     name: str
@@ -42,6 +44,7 @@ class Record:
     source: str
     stamp: list[int]
     version: int = 1
+    digest: str | None = None
 
     @property
     def grid(self) -> TimeGrid:
@@ -56,6 +59,12 @@ def stamp_of(video: Path) -> list[int]:
     except OSError as error:  # a link to nothing
         raise InputError(f'{video}: {error.strerror}') from error
     return [status.st_size, status.st_mtime_ns]
+
+
+def digest_of(video: Path) -> str:
+    """What tells a video from another of its size: a digest of its first megabyte."""
+    with video.open('rb') as file:
+        return hashlib.sha256(file.read(2**20)).hexdigest()[:16]
 
 
 def _record_path(features: Path, name: str) -> Path:
