@@ -113,11 +113,11 @@ def align(videos: Sequence[Video], detections: Detections, known: Sequence[str] 
     class_index = {name: index for index, name in enumerate(classes)}
     video_index = {video.name: index for index, video in enumerate(videos)}
 
-    detections = {name: events for name, events in detections.items() if len(events)}
+    listed, detections = detections, {name: x for name, x in detections.items() if len(x)}
     counts = Counter(chain.from_iterable(events.labels for events in detections.values()))
     names = match_names(detections, video_index)
     labels = _match_labels(counts, classes, known)
-    if detections and not names:
+    if detections and not names and not match_names(listed, video_index):
         raise _mismatch('video', detections, video_index)
     if list(counts) == [''] and not labels:
         raise InputError('the detections have no labels; "acsnet rescore" labels proposals')
