@@ -65,6 +65,8 @@ def _files(given: Path, videos: bool) -> dict[Path, str]:
 
 def _feature_source(file: Path, streams: Sequence[str]) -> Source:
     files = stream_paths(file, streams)
+    if files.keys() > set(streams):  # given the file of a stream that the model does not read
+        files = {stream: files[stream] for stream in streams}
     first = next(iter(files.values()))
     if record := find_record(file):
         video = Video(record.name, duration=record.duration, source=record.source)

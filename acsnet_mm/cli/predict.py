@@ -86,6 +86,15 @@ def _with_truth(sources: Sequence['Source'], path: str, options: SheetOptions) -
     return [replace(s, video=replace(s.video, events=truth.get(s.video.name))) for s in sources]
 
 
+def _warn_of_moved_videos(sources: Sequence['Source']) -> None:
+    recorded = (s.video.source for s in sources if s.is_features and s.video.source)
+    if gone := [path for path in recorded if not Path(path).exists()]:
+        logging.getLogger('acsnet_mm').warning(
+            f'these videos are no longer where they were extracted: {listing(gone, 2)}. If they '
+            'have moved, run "acsnet extract" on their new folder, which only notes the new place'
+        )
+
+
 def _for_each(items: Sequence[Any], work: Callable, activity: str) -> list[Any]:
     """The results of the items that succeed. The others are named on stderr."""
     results = []
@@ -114,6 +123,10 @@ def run(args: argparse.Namespace) -> int:
         refuse_sheet_options(args, '--truth')
     model = localizer_from(args)
     sources = model.find_sources(args.inputs, truth=bool(args.report or args.figure))
+    if args.clips:
+        extraction.require_video_extra()
+        check_writable(args.clips)
+        sources = [s for s in sources if not extraction.is_clip_in(args.clips, s.path)]
     inputs = [*(path for source in sources for path in source.paths), args.truth]
     if args.subset:
         sources = _in_subset(sources, args.subset)
@@ -121,9 +134,8 @@ def run(args: argparse.Namespace) -> int:
     check_outputs(filter(None, outputs), filter(None, inputs))
     if not any(source.is_features for source in sources):
         extraction.warn_of_unknown_files(args.inputs)
-    if args.clips:
-        extraction.require_video_extra()
-        check_writable(args.clips)
+    if args.report or args.clips or any(out.suffix.lower() == '.eaf' for out in args.out):
+        _warn_of_moved_videos(sources)
     if args.truth:
         sources = _with_truth(sources, args.truth, sheet_options(args))
     if args.cache:

@@ -14,7 +14,7 @@ from .inputs import warn_of_unknown_files
 
 if TYPE_CHECKING:
     from .cache import extract_cached
-    from .clips import cut_clips
+    from .clips import cut_clips, is_clip_in
     from .extractor import build_extractor, extract_video
     from .registry import EXTRACTORS, StreamExtractor
     from .video import open_video
@@ -26,6 +26,7 @@ __all__ = [
     'cut_clips',
     'extract_cached',
     'extract_video',
+    'is_clip_in',
     'make_settings',
     'open_video',
     'require_video_extra',
@@ -39,6 +40,7 @@ _LAZY = {
     'extract_video': 'extractor',
     'extract_cached': 'cache',
     'cut_clips': 'clips',
+    'is_clip_in': 'clips',
     'open_video': 'video',
 }
 

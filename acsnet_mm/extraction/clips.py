@@ -1,5 +1,6 @@
 """Cutting each event to a file of its own."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -11,7 +12,7 @@ import av
 from ..errors import InputError
 from ..formats import atomic_write
 from ..formats.event_lists import in_time_order
-from ..formats.outputs import GENERATOR, check_outputs
+from ..formats.outputs import GENERATOR, check_outputs, is_own_output
 from ..formats.safe_text import file_name
 from ..structures import Localization
 from .orientation import Orientation
@@ -19,6 +20,7 @@ from .video import VideoFile, open_video
 
 _TICK = Fraction(1, 90_000)
 _SOUND_RATE = 48_000
+_CLIP_NAME = re.compile(r'\d{3,}_.+_[\d.]+-[\d.]+\.mp4')
 
 
 def _on_screen(video: VideoFile, start: float, end: float) -> Iterator[tuple[av.VideoFrame, float]]:
@@ -88,15 +90,24 @@ def cut_clip(source: Path, start: float, end: float, path: Path) -> None:
                 _copy_sound(again, output, sound, start, end)
 
 
+def is_clip_in(folder: str | Path, path: Path) -> bool:
+    """Whether :func:`cut_clips` wrote this file into that folder, and it is still as it was."""
+    inside = path.resolve().parent.parent == Path(folder).resolve()
+    return inside and bool(_CLIP_NAME.fullmatch(path.name)) and is_own_output(path)
+
+
 def cut_clips(folder: str | Path, video: Localization) -> list[Path]:
-    """Write ``folder/VIDEO/NUMBER_LABEL_START-END.mp4`` for each event."""
+    """Write ``folder/VIDEO/NUMBER_LABEL_START-END.mp4`` for each event, and no others."""
     if video.source is None:
         raise InputError(f'{video.name}: no clips, because its video file is not known')
-    clips = {}
+    own_folder, clips = Path(folder, file_name(video.name)), {}
     for number, (label, start, end, _) in enumerate(in_time_order(video.events), 1):
         name = f'{number:03}_{file_name(label)}_{start:.1f}-{end:.1f}.mp4'
-        clips[Path(folder, file_name(video.name), name)] = start, end
+        clips[own_folder / name] = start, end
     check_outputs(clips, [video.source])
     for path, (start, end) in clips.items():
         cut_clip(video.source, start, end, path)
+    for path in set(own_folder.glob('*.mp4')) - clips.keys():
+        if is_clip_in(folder, path):  # of an event that an earlier run found
+            path.unlink()
     return list(clips)

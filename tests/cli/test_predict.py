@@ -174,6 +174,30 @@ def test_python_api(own):
     assert_same(inference_localizer(model, arrays, True, duration=2.2).events, one.events)
 
 
+def test_a_model_of_one_stream_predicts_each_video_once(train, tiny_root, tmp_path):
+    assert train(tmp_path, config='mil', options=['model.streams=flow'], steps=2) == 0
+    assert acsnet('predict', tmp_path, tiny_root, '--out', tmp_path / 'found.json') == 0
+    assert set(read_detections(tmp_path / 'found.json')) == set(read_ground_truth(tiny_root).videos)
+
+
+def test_clips_are_those_of_the_last_run_and_never_its_input(own, tmp_path):
+    videos, out = shutil.copytree(own / 'videos/a', tmp_path / 'videos'), tmp_path / 'found.json'
+    options = videos, '--ranked', '--clips', videos / 'clips', '--out', out, '--top-k'
+    assert acsnet('predict', own / 'run', *options, 2) == 0
+    first, _ = sorted((videos / 'clips/clip').iterdir())
+    kept = shutil.copy(first, first.with_name('my favourite.mp4'))
+    assert acsnet('predict', own / 'run', *options, 1) == 0
+    assert set(read_detections(out)) == {'clip', 'clips/clip/my favourite'}
+    assert kept.exists() and len(list(first.parent.glob('00*'))) == 1
+
+
+def test_videos_that_have_moved_are_named(own, tmp_path, warnings_of):
+    data = shutil.copytree(own / 'data', tmp_path / 'data')
+    (data / 'gt.json').write_text((data / 'gt.json').read_text().replace('videos/a', 'gone/a'))
+    assert acsnet('predict', own / 'run', data, '--report', tmp_path / 'report.html') == 0
+    assert any('gone/a/clip.mp4. If they have moved' in message for message in warnings_of)
+
+
 def test_real_clips(own, real_data, tmp_path):
     out = tmp_path / 'found.json'
     clip = real_data / 'videos/v_ZNVhz7ctTq0.mp4'
