@@ -14,9 +14,10 @@ from .. import plugin  # noqa: F401
 from ..datasets import NoHeldOutVideos
 from ..engine.checkpoints import find_checkpoint
 from ..engine.completion import datasets_of
-from ..engine.config_checks import check_options, check_validation
+from ..engine.config_checks import check_validation
 from ..engine.hooks.work_folder import CROSS_VALIDATION
 from ..engine.modules import unwrap
+from ..engine.overrides import check_given_once, check_options, paths_as_text
 from ..errors import InputError
 from ..evaluation.cross_validation import CrossValidation
 from ..formats.outputs import write_result
@@ -41,15 +42,16 @@ def load_config(
 
     Args:
         config: A file, or the name of a shipped config.
-        data_root: Replaces the config's, in every data set that has one.
+        data_root: Replaces the config's, in every data set for which ``options`` names none.
         work_dir: By default the config's, or else ``work_dirs/<config name>``.
         options: Settings to override, by dotted key, as ``--cfg-options`` gives them.
     """
-    path = find_config(config)
+    path, options = find_config(config), paths_as_text(options or {})
+    check_given_once(options, data_root=data_root, work_dir=work_dir)
     try:
         cfg = Config.fromfile(path)
-        check_options(cfg, options or {})
-        cfg.merge_from_dict(options or {})
+        check_options(cfg, options)
+        cfg.merge_from_dict(options)
     except (SyntaxError, NameError, KeyError, TypeError, ImportError, UnicodeError) as error:
         raise InputError(f'{path}: {type(error).__name__}: {error}') from error
     if 'model' not in cfg:
@@ -66,6 +68,7 @@ def load_config(
         for dataset in datasets_of(cfg):
             if dataset.get('data_root') is not None:
                 dataset['data_root'] = str(data_root)
+        cfg.merge_from_dict({k: v for k, v in options.items() if k.endswith('.data_root')})
     return cfg
 
 
@@ -119,14 +122,13 @@ def train_localizer(cfg: Config, validate: bool = True) -> Runner:
     """Train, and return the runner.
 
     Args:
-        validate: Run the config's validation loop. A config without one has its last checkpoint
-            scored on the held-out videos instead, once that is saved, or is cross-validated if
-            there are none. With False, no held-out file is opened.
+        validate: Run the config's validation loop, if it has one. Once the last checkpoint is
+            saved, score it on the held-out videos, or cross-validate if there are none. With
+            False, no held-out file is opened.
     """
     check_validation(cfg)
     runner = RUNNERS.build(cfg if validate else _without(cfg, *_VALIDATION_KEYS))
-    wanted = validate and cfg.get('val_cfg') is None and cfg.get('test_cfg') is not None
-    wanted = wanted and _reads_data_root(cfg)
+    wanted = validate and cfg.get('test_cfg') is not None and _reads_data_root(cfg)
     reason = _why_not_scored(runner) if wanted else None
     runner.train()
     probability = getattr(unwrap(runner.model), 'cross_validated', None)

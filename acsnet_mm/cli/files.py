@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..formats import SheetOptions, write_detections
+from ..formats.sheets import SHEET_SUFFIXES
 from ..formats.text import counted
 from ..structures import Detections
 
@@ -28,6 +29,13 @@ def ending_in(*suffixes: str) -> Callable[[str], Path]:
         return Path(text).expanduser()
 
     return path
+
+
+def json_file(text: str) -> Path:
+    """An argparse type for a JSON file to write. Under a table's name it could not be read."""
+    if Path(text).suffix.lower() in SHEET_SUFFIXES:
+        raise argparse.ArgumentTypeError(f'{text} would hold JSON: let it end in .json')
+    return Path(text)
 
 
 def save(out: Path, found: Detections, **extras: bool) -> None:

@@ -8,19 +8,18 @@ example:
 """
 
 import argparse
-from pathlib import Path
 
 from ..decoding.fusion import FUSION_IOU, FUSION_SIGMA, fuse_detections
 from ..errors import InputError
 from ..formats import read_detections
 from ..formats.outputs import check_outputs
-from .files import input_file, save
+from .files import input_file, json_file, save
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add('inputs', metavar='DETECTIONS', nargs='+', help='files of detections, or work folders')
-    add('--out', metavar='FILE', type=Path, required=True, help='the JSON file to write')
+    add('--out', metavar='FILE', type=json_file, required=True, help='the JSON file to write')
     add('--weights', metavar='W', type=float, nargs='+', help='one for each file (default: equal)')
     add(
         '--iou',

@@ -80,6 +80,8 @@ def _configs(args: argparse.Namespace) -> dict[str, 'Config']:
         if name in configs:
             raise InputError(f'two rows would be called {name!r}: give each a name of its own')
         options = {**(args.cfg_options or {}), **varied}
+        if 'randomness.seed' in options:
+            raise InputError('randomness.seed would do nothing here: --seeds chooses the seeds')
         own = argparse.Namespace(**dict(vars(args), config=config, cfg_options=options))
         configs[name] = cfg = config_from(own)
         if len(rows) > 1 and (args.work_dir or varied):

@@ -7,12 +7,11 @@ example:
 """
 
 import argparse
-from pathlib import Path
 
 from ..decoding.rescoring import PROPOSAL_WEIGHT
 from ..formats import read_detections
 from ..formats.outputs import check_outputs
-from .files import input_file, save
+from .files import input_file, json_file, save
 from .options import add_localizer_arguments, localizer_from
 
 
@@ -28,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_arguments(parser)
     add = parser.add_argument
     add('proposals', metavar='PROPOSALS', help="ActivityNet's result JSON, or a work folder")
-    add('--out', metavar='FILE', type=Path, required=True, help='the JSON file to write')
+    add('--out', metavar='FILE', type=json_file, required=True, help='the JSON file to write')
     add(
         '--proposal-weight',
         metavar='W',

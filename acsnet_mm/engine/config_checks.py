@@ -7,48 +7,26 @@ from typing import Any
 
 from mmaction import registry
 from mmengine import Config, Registry
-from mmengine.runner import Runner
 
 from ..errors import InputError
 from .completion import is_weak_localizer
 
-#: Read at a config's top level, besides the arguments of MMEngine's runner.
-_TOP_LEVEL = (
-    'activation_checkpointing',
-    'compile',
-    'custom_imports',
-    'data_root',
-    'efficient_conv_bn_eval',
-    'find_unused_parameters',
-    'model_wrapper_cfg',
-    'runner_type',
-    'sync_bn',
-    'time_grid',
-)
+_COUNTS = ('_dataloader.batch_size', 'train_cfg.max_iters', 'train_cfg.max_epochs')
 
 
-def _suggestion(name: str, known: Iterable[str]) -> str:
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of a message that names the nearest known spelling, if any is near."""
     close = difflib.get_close_matches(name, list(known), n=1)
     return f'. Did you mean {close[0]}?' if close else ''
 
 
-def _dotted(settings: Any, path: str = '') -> Iterator[tuple[str, Any]]:
+def dotted(settings: Any, path: str = '') -> Iterator[tuple[str, Any]]:
     """Every nested setting, under its dotted path."""
     items = enumerate(settings) if isinstance(settings, list) else settings.items()
     for key, value in items:
         yield f'{path}{key}', value
         if isinstance(value, dict | list):
-            yield from _dotted(value, f'{path}{key}.')
-
-
-def check_options(cfg: Config, options: Iterable[str]) -> None:
-    """Refuse an override that nothing would read, such as a nested setting without its path."""
-    known = [*cfg, *inspect.signature(Runner).parameters, *_TOP_LEVEL]
-    for key in options:
-        if (first := key.split('.')[0]) not in known:
-            meant = [path for path, _ in _dotted(dict(cfg)) if path.endswith(f'.{key}')]
-            hint = f'. Did you mean {" or ".join(meant)}?' if meant else _suggestion(first, known)
-            raise InputError(f'the config has no setting {key}{hint}')
+            yield from dotted(value, f'{path}{key}.')
 
 
 def _arguments(kind: type) -> set[str] | None:
@@ -70,12 +48,12 @@ def _check_part(path: str, part: Any, where: Registry) -> None:
         return
     kind = where.get(name)
     if kind is None:
-        hint = _suggestion(name, where.module_dict) or '. Is its module in custom_imports?'
+        hint = suggestion(name, where.module_dict) or '. Is its module in custom_imports?'
         raise InputError(f'{path}: {name} is not in the registry of {where.name}{hint}')
     known = _arguments(kind) if isinstance(kind, type) else None
     for key in part.keys() - {'type', 'priority', '_scope_'}:
         if known is not None and key not in known:
-            raise InputError(f'{path}: {name} has no setting {key!r}{_suggestion(key, known)}')
+            raise InputError(f'{path}: {name} has no setting {key!r}{suggestion(key, known)}')
 
 
 def _registry_of(path: str, nested_model: bool) -> Registry | None:
@@ -101,11 +79,13 @@ def _registry_of(path: str, nested_model: bool) -> Registry | None:
 
 
 def check_parts(cfg: Config) -> None:
-    """Refuse a type that is not registered, and a setting that its type does not take."""
+    """Refuse a type that is not registered, a setting that it does not take, and a count of 0."""
     nested_model = is_weak_localizer(cfg)
-    for path, part in _dotted(dict(cfg)):
+    for path, part in dotted(dict(cfg)):
         if (where := _registry_of(path, nested_model)) is not None:
             _check_part(path, part, where)
+        if path.endswith(_COUNTS) and isinstance(part, int | float) and part < 1:
+            raise InputError(f'{path} must be at least 1, not {part}')
 
 
 def check_validation(cfg: Config) -> None:

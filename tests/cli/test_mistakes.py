@@ -10,6 +10,7 @@ from acsnet_mm.cli import main
 from acsnet_mm.engine.hooks.loading import check_weights
 from acsnet_mm.errors import InputError
 from tests.commands import finish, last_checkpoint, start
+from tests.conftest import QUICK_OPTIONS, TINY_OPTIONS
 
 
 def acsnet(*arguments):
@@ -31,6 +32,14 @@ def acsnet(*arguments):
         ('model.losses.guidance.hihg=1', "no setting 'hihg'. Did you mean high?"),
         ('model.ac_branch=None', 'decoder.variant=0'),
         ('train_cfg.val_interval=5', 'no effect without val_dataloader'),
+        ('optim_wrapper.optimizer.lr=0,001', 'with a period for decimals'),
+        ('optim_wrapper.optimizer.lr=abc', 'takes a number'),
+        ('train_dataloader.batch_size=0', 'at least 1'),
+        ('train_cfg.max_iters=0', 'at least 1'),
+        ('load_from=2024', '2024'),
+        ('data_root=elsewhere', 'and data_root=elsewhere disagree'),
+        ('work_dir=elsewhere', 'and work_dir=elsewhere disagree'),
+        ('train_dataloader.dataset.data_root=elsewhere', 'elsewhere'),
         ('randomnes.seed=1', 'Did you mean randomness?'),
     ],
 )
@@ -48,6 +57,44 @@ def test_another_models_checkpoint_is_neither_scored_nor_resumed(
     assert acsnet('test', 'bmn_small_anet12', trained, *where) == 1
     assert acsnet('train', 'bmn_small_anet12', *where, '--resume', trained) == 1
     assert capsys.readouterr().err.count('was trained with another config') == 2
+
+
+@pytest.mark.parametrize('configs', [('acsnet_plus', 'acsnet'), ('acsnet', 'acsnet_plus')])
+def test_a_run_is_not_resumed_with_a_branch_more_or_less(configs, train, tmp_path, capsys):
+    same = ['model.ac_branch.hidden_channels=32', 'model.ac_branch.kernel_size=3']
+    assert train(tmp_path, '--no-validate', config=configs[0], options=same, steps=2) == 0
+    assert train(tmp_path, '--resume', config=configs[1], options=same) == 1
+    assert 'another config: branches.assignment' in capsys.readouterr().err
+    assert last_checkpoint(tmp_path) == tmp_path / 'iter_2.pth'
+
+
+def test_a_resumed_run_says_that_it_keeps_its_rate(train, trained, tmp_path, capsys):
+    flags = '--no-validate', '--resume', trained
+    for options, told in (QUICK_OPTIONS, False), (['optim_wrapper.optimizer.lr=0.5'], True):
+        assert train(tmp_path, *flags, steps=240, options=options) == 0
+        assert ('keeps its learning rate of 0.01 ' in capsys.readouterr().out) == told
+
+
+def test_held_out_classes_that_the_model_lacks_are_named(trained, own_root, tmp_path, capsys):
+    where = '--data-root', own_root, '--work-dir', tmp_path, '--cfg-options', *TINY_OPTIONS
+    for renamed, code in (['Dive'], 0), (['Jump', 'Lift'], 1):
+        for label in renamed:
+            text = (own_root / 'gt.json').read_text()
+            (own_root / 'gt.json').write_text(text.replace(f'"{label}"', f'"{label}s"'))
+        assert acsnet('test', 'acsnet_i3d_thumos', trained, *where) == code
+        assert "held-out videos: 'Dives'" in ''.join(capsys.readouterr())
+
+
+def test_options_that_would_do_nothing_are_refused(trained, tiny_root, tmp_path, capsys):
+    assert (
+        acsnet('reproduce', 'mil', '--data-root', tiny_root, '--vary', 'randomness.seed=1,2') == 1
+    )
+    assert acsnet('reproduce', 'mil', '--data-root', tiny_root, '--vary', 'data_root=a,b') == 1
+    assert acsnet('predict', trained, tiny_root, '--nothing', 'normal') == 1
+    with pytest.raises(SystemExit):
+        acsnet('fuse', trained, '--out', tmp_path / 'fused.csv')
+    errors = capsys.readouterr().err
+    assert all(x in errors for x in ('--seeds chooses', 'disagree', 'need --truth', 'end in .json'))
 
 
 def test_another_localizers_buffer_may_be_absent_but_not_misshapen():

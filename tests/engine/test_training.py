@@ -209,6 +209,17 @@ def test_transformers_is_imported_only_for_its_optimizer(tiny_root, tmp_path):
     subprocess.run([*command, '--cfg-options', 'train_cfg.max_iters=2'], check=True)
 
 
+def test_the_guides_validation_runs_and_the_last_checkpoint_is_still_scored(
+    train, tmp_path, capsys
+):
+    guide = (ROOT / 'docs/training.md').read_text()
+    snippet = re.search(r'```python\n(val_dataloader.*?)```', guide, re.DOTALL)[1]
+    (config := tmp_path / 'mine.py').write_text(f"_base_ = 'acsnet_mm::mil.py'\n{snippet}")
+    assert train(tmp_path / 'run', config=config, options=['train_cfg.val_interval=6']) == 0
+    assert capsys.readouterr().out.count('trained on video labels') == 3
+    assert metrics(tmp_path / 'run')['supervision'] == 'video labels'
+
+
 def test_tensorboard_is_switched_on_by_config(train, tmp_path):
     assert train(tmp_path, options=['visualizer.vis_backends.0.type=TensorboardVisBackend']) == 0
     assert b'loss_guidance' in next(tmp_path.rglob('events.out.tfevents.*')).read_bytes()

@@ -58,6 +58,21 @@ def _with_classes(
     return result
 
 
+def _check_classes(runner: Runner, classes: Sequence[str]) -> None:
+    """Name the held-out classes that the model does not know, as each of them scores 0."""
+    videos = getattr(runner.test_dataloader.dataset, 'videos', ())
+    held_out = {label for video in videos for label in video.labels or ()}
+    known = set(map(label_key, classes))
+    if unknown := sorted(label for label in held_out if label_key(label) not in known):
+        message = (
+            f'the model knows {listing(map(repr, classes))}, but not these classes of the held-out '
+            f'videos: {listing(map(repr, unknown))}'
+        )
+        if len(unknown) == len(held_out):
+            raise InputError(f'{message}. Spell the labels as they were in training')
+        runner.logger.warning(f'Some classes score 0: {message}')
+
+
 @HOOKS.register_module()
 class ModelRecordHook(Hook):
     """Saves all that inference needs in each checkpoint, and checks one that is loaded.
@@ -100,15 +115,22 @@ class ModelRecordHook(Hook):
         if fine_tuning:
             self._fine_tune(runner, checkpoint, settings['classes'], dataset.classes)
             return
-        # What a resumed run fits after its last step need not be there yet.
-        check_weights(model, weights, exactly=not is_resuming(runner))
+        # A run of release 0.2.0 goes on under today's recipe, which fits other things at its end.
+        older_run = is_resuming(runner) and settings.get('upgraded')
+        check_weights(model, weights, exactly=not older_run)
         checkpoint['state_dict'] = {k: weights.get(k, v) for k, v in model.state_dict().items()}
         model.classes, self.supervision = settings['classes'], settings['supervision']
 
     def before_test(self, runner: Runner) -> None:
         if isinstance(model := unwrap(runner.model), WeakLocalizer):
             warn_if_unfinished(model, ORIGIN)
+            _check_classes(runner, model.classes)
             for metric in runner.test_evaluator.metrics:
+                metric.supervision = self.supervision
+
+    def before_val(self, runner: Runner) -> None:
+        if isinstance(unwrap(runner.model), WeakLocalizer):
+            for metric in runner.val_evaluator.metrics:
                 metric.supervision = self.supervision
 
     @staticmethod

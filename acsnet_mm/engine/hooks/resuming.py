@@ -29,6 +29,22 @@ def changes_since(fingerprint: list[list[int]], dataset: Any) -> list[str]:
     return [*changes, f'{len(before)} of its videos missing'] if before else changes
 
 
+def _rates(optimizer: dict) -> tuple[float, float]:
+    """The highest first learning rate in an optimizer's state, and its weight decay."""
+    groups = optimizer['param_groups']
+    return max((x.get('initial_lr', x['lr']), x.get('weight_decay', 0)) for x in groups)
+
+
+def _warn_of_other_rates(runner: Runner, saved: dict) -> None:
+    """MMEngine restores the optimizer's settings with its state, whatever the config says."""
+    if _rates(saved) != _rates(runner.optim_wrapper.state_dict()):
+        rate, decay = _rates(saved)
+        runner.logger.warning(
+            f'A resumed run keeps its learning rate of {rate:g} and its weight decay of {decay:g}. '
+            "To use the config's, start from these weights with --cfg-options load_from=RUN"
+        )
+
+
 @HOOKS.register_module()
 class ResumeHook(Hook):
     """Refuses to resume on other training data, or with no step left for an unfinished run.
@@ -53,6 +69,8 @@ class ResumeHook(Hook):
             same = info.get('max_iters') == runner.max_iters and 'param_schedulers' in checkpoint
             if not same and 'optimizer' in checkpoint:
                 self._replay_schedule(runner, checkpoint)
+        if is_resuming(runner) and 'param_groups' in checkpoint.get('optimizer', ()):
+            _warn_of_other_rates(runner, checkpoint['optimizer'])
 
     @staticmethod
     def _replay_schedule(runner: Runner, checkpoint: dict) -> None:

@@ -1,0 +1,62 @@
+"""Checking the settings that ``--cfg-options`` gives, against the config that they override."""
+
+import inspect
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from mmengine import Config
+from mmengine.runner import Runner
+
+from ..errors import InputError
+from .config_checks import dotted, suggestion
+
+_PATHS = ('data_root', 'load_from', 'work_dir')
+#: Read at a config's top level, besides the arguments of MMEngine's runner.
+_TOP_LEVEL = (
+    'activation_checkpointing',
+    'compile',
+    'custom_imports',
+    'data_root',
+    'efficient_conv_bn_eval',
+    'find_unused_parameters',
+    'model_wrapper_cfg',
+    'runner_type',
+    'sync_bn',
+    'time_grid',
+)
+
+
+def paths_as_text(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options, with a folder such as ``2024`` as text again, which the parser made a number."""
+    return {
+        key: str(value) if key.endswith(_PATHS) and isinstance(value, int) else value
+        for key, value in options.items()
+    }
+
+
+def check_given_once(options: Mapping[str, Any], **folders: str | Path | None) -> None:
+    """Refuse an option that a flag such as ``--data-root`` would overrule."""
+    for key, folder in folders.items():
+        if folder is not None and options.get(key) and Path(options[key]) != Path(folder):
+            flag = key.replace('_', '-')
+            raise InputError(f'--{flag} {folder} and {key}={options[key]} disagree: give one')
+
+
+def _check_number(key: str, old: Any, new: Any) -> None:
+    comma = isinstance(old, float) and isinstance(new, list) and all(type(x) is int for x in new)
+    text = type(old) in (int, float) and isinstance(new, str) and new != 'dynamic'  # a loss scale
+    if comma or text:
+        raise InputError(f'{key} takes a number such as {old}, with a period for decimals')
+
+
+def check_options(cfg: Config, options: Mapping[str, Any]) -> None:
+    """Refuse an override that nothing would read, and one that is no number where one belongs."""
+    known = [*cfg, *inspect.signature(Runner).parameters, *_TOP_LEVEL]
+    settings = dict(dotted(dict(cfg)))
+    for key, value in options.items():
+        if (first := key.split('.')[0]) not in known:
+            meant = [path for path in settings if path.endswith(f'.{key}')]
+            hint = f'. Did you mean {" or ".join(meant)}?' if meant else suggestion(first, known)
+            raise InputError(f'the config has no setting {key}{hint}')
+        _check_number(key, settings.get(key), value)
