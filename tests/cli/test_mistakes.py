@@ -86,10 +86,8 @@ def test_held_out_classes_that_the_model_lacks_are_named(trained, own_root, tmp_
 
 
 def test_options_that_would_do_nothing_are_refused(trained, tiny_root, tmp_path, capsys):
-    assert (
-        acsnet('reproduce', 'mil', '--data-root', tiny_root, '--vary', 'randomness.seed=1,2') == 1
-    )
-    assert acsnet('reproduce', 'mil', '--data-root', tiny_root, '--vary', 'data_root=a,b') == 1
+    for varied in 'randomness.seed=1,2', 'data_root=a,b':
+        assert acsnet('reproduce', 'mil', '--data-root', tiny_root, '--vary', varied) == 1
     assert acsnet('predict', trained, tiny_root, '--nothing', 'normal') == 1
     with pytest.raises(SystemExit):
         acsnet('fuse', trained, '--out', tmp_path / 'fused.csv')

@@ -209,9 +209,7 @@ def test_transformers_is_imported_only_for_its_optimizer(tiny_root, tmp_path):
     subprocess.run([*command, '--cfg-options', 'train_cfg.max_iters=2'], check=True)
 
 
-def test_the_guides_validation_runs_and_the_last_checkpoint_is_still_scored(
-    train, tmp_path, capsys
-):
+def test_with_the_guides_validation_the_last_checkpoint_is_scored_too(train, tmp_path, capsys):
     guide = (ROOT / 'docs/training.md').read_text()
     snippet = re.search(r'```python\n(val_dataloader.*?)```', guide, re.DOTALL)[1]
     (config := tmp_path / 'mine.py').write_text(f"_base_ = 'acsnet_mm::mil.py'\n{snippet}")

@@ -196,7 +196,7 @@ def test_thumos14_indices_are_not_confused_with_another_numbering():
 
 @pytest.mark.parametrize('protocol', PROTOCOLS)
 def test_no_detections_score_zero(protocol):
-    for found in {}, {'other': Events()}:
+    for found in {}, {'other': Events()}, {'a': Events(), 'other': events(('Diving', 0, 1))}:
         result = evaluate(DIVING, found, [0.5], protocol, require_ambiguous=False, bootstrap=2)
         assert result.average_mAP == 0 and not result.interval.any()
 
