@@ -1,6 +1,6 @@
 """What training is told about its videos: labels and, where asked for, times and reviews."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from shlex import quote
@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import InputError, listing
 from ..formats import Review, label_key, match_names, read_reviews, select_subset
 from ..formats.ground_truth import AnnotationFile
+from ..formats.names import NameIndex, Spelling
 from ..structures import Events, Video
 from .times import Times, event_rows
 
@@ -34,10 +35,30 @@ class Supervision:
     notes: list[str] = field(default_factory=list)
 
 
+def _may_be(name: str, video: Video) -> bool:
+    """False if a review's name for a video has folders that the video's file does not lie in."""
+    if name == video.name or not video.source:
+        return True
+    return Spelling.of(name).likeness(Spelling.of(video.source)) is not None
+
+
+def _refuse_unclear(names: dict[str, str], videos: Mapping[str, Video]) -> None:
+    """A report on one folder calls ``feb/a`` just ``a``, which may be an older video's name."""
+    unjudged = videos.keys() - names.values()
+    waiting = NameIndex((name, name) for name in unjudged if videos[name].labels is None)
+    for name, match in names.items():
+        if rivals := [x for x in waiting.find(name) if _may_be(name, videos[x])]:
+            raise InputError(
+                f'the reviewed video {name!r} could be {videos[match].source or match} or '
+                f'{listing(videos[x].source or x for x in rivals)}: write more of its path'
+            )
+
+
 def _reviews_by_video(paths: Sequence[str | Path], file: AnnotationFile) -> dict[str, Review]:
     """The verdicts in these files, by the name that each video has in the data root."""
-    reviews = read_reviews(paths)
-    names = match_names(reviews, file.labels.videos)
+    reviews, videos = read_reviews(paths), file.labels.videos
+    names = {k: v for k, v in match_names(reviews, videos).items() if _may_be(k, videos[v])}
+    _refuse_unclear(names, videos)
     if unknown := [name for name in reviews if name not in names]:
         root = quote(str(file.path.parent))
         if file.labels.extractor:

@@ -19,19 +19,22 @@ from ..formats.features.provenance import (
     digest_of,
     foreign_features,
     read_record,
+    rename_features,
     stamp_of,
     write_features,
     write_record,
 )
 from ..formats.folder_labels import labels_from_folders
 from ..formats.locking import lock_folder
+from ..formats.subsets import role_in_name
 from ..formats.video_files import as_text, find_files, name_files
 from ..progress import progress
 from ..structures import Video
 from .choices import make_settings
 from .extractor import Extractor, build_extractor, extract_video
 from .index import read_index, write_index
-from .inputs import labels_from_sheets, warn_of_unknown_files, with_earlier_subsets, with_unlisted
+from .inputs import warn_of_unknown_files
+from .labelling import labels_from_sheets, warn_of_doubtful_labels, with_earlier_subsets
 from .naming import name_in_root
 from .video import is_mirrored
 
@@ -99,6 +102,11 @@ def _outdated(features: Path, names: Iterable[str], settings: dict[str, Any]) ->
     return {r.name: Path(r.source) for r in records if r and difference(r.extractor, settings)}
 
 
+def _renamed(videos: dict[str, Video], new_names: dict[str, str]) -> dict[str, Video]:
+    renamed = {new: replace(videos[old], name=new) for old, new in new_names.items()}
+    return {name: video for name, video in videos.items() if name not in new_names} | renamed
+
+
 def _all_videos(
     earlier: dict[str, Video], given: dict[str, Video], present: dict[str, Path]
 ) -> dict[str, Video]:
@@ -139,24 +147,25 @@ def extract_data_root(
     features, outcome = out / 'features', Outcome()
     with lock_folder(out, 'Wait until it has finished, or choose another --out'):
         earlier = read_index(out)
-        others = _from_other_inputs(earlier.videos.values(), inputs)
-        files, taken = name_in_root(features, earlier.videos, files)
-        for name, (file, owner) in taken.items():
+        naming = name_in_root(features, earlier.videos, files)
+        for name, file in naming.refused.items():
             outcome.fail(
                 name,
-                f'{file}: in this data root the name {name!r} belongs to {owner}. Move it into a '
-                'subfolder, which becomes part of its name, or choose another --out',
+                f'{file}: in this data root the name {name!r} belongs to {naming.owners[name]}. '
+                'Move it into a subfolder of the folder that you give, or choose another --out',
             )
+        new_names = {record.name: name for name, record in naming.moved.items()}
+        known = _renamed(earlier.videos, new_names)
+        files, others = naming.files, _from_other_inputs(known.values(), inputs)
         given = {}
         if from_folders:
             given = labels_from_folders(files, inputs, options)
-            given = with_earlier_subsets(given, earlier.videos)
         elif sheets:
-            refused = {name: file for name, (file, _) in taken.items()}  # their rows are theirs
-            given = labels_from_sheets(sheets, others | files | refused, options)
-            given = with_unlisted(given, files, sheets)
-            given = {name: video for name, video in given.items() if name not in refused}
-        videos = _all_videos(earlier.videos, given, others | files)
+            given = labels_from_sheets(sheets, naming, others, options)
+        if from_folders or any(role_in_name(Path(sheet).stem) for sheet in sheets):
+            given = with_earlier_subsets(given, known)
+        warn_of_doubtful_labels(given, known, naming.replaced)
+        videos = _all_videos(known, given, others | files)
 
         extractor = build_extractor(settings or earlier.extractor or make_settings(), device)
         if earlier.extractor and (reason := difference(extractor.settings, earlier.extractor)):
@@ -164,6 +173,8 @@ def extract_data_root(
         work = _outdated(features, others, extractor.settings) | files
         write_index(out, videos, extractor.settings)
         try:
+            for name, record in naming.moved.items():
+                rename_features(features, record, name)
             for name, file in progress(work.items(), 'extracting', unit='video'):
                 try:
                     extracted = _bring_up_to_date(features, name, file, extractor)

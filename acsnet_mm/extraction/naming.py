@@ -3,46 +3,66 @@
 import filecmp
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..formats.features.provenance import Record, digest_of, read_record
+from ..formats.features.provenance import Record, digest_of, read_record, stamp_of
 
 
-def _is_same_video(record: Record, file: Path) -> bool:
-    """Whether a file is the one that a record is of, or has been moved or copied from it."""
-    if record.source == os.path.abspath(file):
-        return True
-    if not file.exists():
-        return False
+@dataclass
+class Naming:
+    """What a data root calls the files of a run. All is by those names.
+
+    Attributes:
+        files: Those that the run may extract.
+        moved: The earlier record of each of them that had another name before it was moved.
+        replaced: Those that are at their old path, but begin with other content.
+        refused, owners: Files whose name belongs to another video, and that video's path.
+    """
+
+    files: dict[str, Path] = field(default_factory=dict)
+    moved: dict[str, Record] = field(default_factory=dict)
+    replaced: list[str] = field(default_factory=list)
+    refused: dict[str, Path] = field(default_factory=dict)
+    owners: dict[str, str] = field(default_factory=dict)
+
+
+def _begins_alike(record: Record, file: Path) -> bool:
+    return record.digest is None or record.digest == digest_of(file)
+
+
+def _is_copy(record: Record, file: Path) -> bool:
+    """Whether a file at another path holds the video that a record is of."""
     if os.path.exists(record.source):
         return filecmp.cmp(file, record.source, shallow=False)
-    return file.stat().st_size == record.stamp[0] and record.digest in (None, digest_of(file))
+    return file.stat().st_size == record.stamp[0] and _begins_alike(record, file)
 
 
-def name_in_root(
-    features: Path, known: Iterable[str], files: Mapping[str, Path]
-) -> tuple[dict[str, Path], dict[str, tuple[Path, str]]]:
+def name_in_root(features: Path, known: Iterable[str], files: Mapping[str, Path]) -> Naming:
     """Files that were extracted before keep their names, by whichever folder they are given now.
 
     Args:
         known: The names of the data root's videos.
         files: By the names that they would get in a new data root.
-
-    Returns:
-        The files by name; and apart from them, those whose name belongs to another video, each
-        with that video's path.
     """
-    records = filter(None, (read_record(features, name) for name in known))
-    names = {record.source: record.name for record in records}
-    named, taken = {}, {}
+    records = [record for name in known if (record := read_record(features, name))]
+    by_path = {record.source: record for record in records}
+    # Moving a file changes neither its size nor its time.
+    gone = {tuple(each.stamp): each for each in records if not os.path.exists(each.source)}
+    naming = Naming()
     for name, file in files.items():
-        record = read_record(features, name)
-        if record and record.source == os.path.abspath(file):
-            named[name] = file
-        elif kept := names.get(os.path.abspath(file)):
-            named[kept] = file
-        elif record is None or _is_same_video(record, file):
-            named.setdefault(name, file)
+        owner, path = read_record(features, name), os.path.abspath(file)
+        if own := owner if owner and owner.source == path else by_path.get(path):
+            naming.files[own.name] = file
+            if file.exists() and stamp_of(file) != own.stamp and not _begins_alike(own, file):
+                naming.replaced.append(own.name)
+        elif owner is None:
+            naming.files[name] = file
+            before = gone.get(tuple(stamp_of(file))) if file.exists() else None
+            if before and before.name not in files and _begins_alike(before, file):
+                naming.moved[name] = gone.pop(tuple(before.stamp))
+        elif file.exists() and _is_copy(owner, file):
+            naming.files.setdefault(name, file)
         else:
-            taken[name] = file, record.source
-    return named, taken
+            naming.refused[name], naming.owners[name] = file, owner.source
+    return naming

@@ -75,17 +75,22 @@ def name_files(files: Mapping[Path, str]) -> dict[str, Path]:
     return named
 
 
-def match_rows(rows: Iterable[str], files: Mapping[str, Path]) -> dict[str, str]:
-    """The video that each row of a sheet means; rows that mean none are left out.
-
-    A row gives a video's name or its file's path, spelled as :class:`NameIndex` allows.
-    """
+def index_files(files: Mapping[str, Path]) -> NameIndex[str]:
+    """The videos' names, to be found by a name or by the path of a file."""
     index: NameIndex[str] = NameIndex()
     for name, file in files.items():
         index.add(name, name)
         index.add(as_text(os.path.abspath(file)), name)
         index.add(str(PurePosixPath(name).parent / as_text(file.name)), name)
-    matches = index.match(rows)
+    return index
+
+
+def match_rows(rows: Iterable[str], files: Mapping[str, Path]) -> dict[str, str]:
+    """The video that each row of a sheet means; rows that mean none are left out.
+
+    A row gives a video's name or its file's path, spelled as :class:`NameIndex` allows.
+    """
+    matches = index_files(files).match(rows)
     first: dict[str, str] = {}
     for row, name in matches.items():
         if first.setdefault(name, row) != row:

@@ -56,6 +56,7 @@ def _video_data(video: Localization, classes: dict[str, int], report: Path) -> d
         'duration': float(video.duration),
         'file': video.source.name if video.source else None,
         'link': link,
+        'bytes': video.source.stat().st_size if video.source and link else None,
         'flags': [f'Caution: {FLAGS[flag]}.' for flag in video.flags],
         'questions': _rows(video.questions, classes),
         'origin': _origin(video.source) if video.source and link else 0,

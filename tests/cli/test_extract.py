@@ -2,6 +2,7 @@ import importlib.util
 import json
 import os
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -211,6 +212,61 @@ def test_a_video_keeps_its_name_label_and_subset_by_any_folder(extract, tmp_path
     before = json.loads((tmp_path / 'data/gt.json').read_text())
     assert '0 extracted, 1 up to date' in extract(again, *flags)[1]
     assert json.loads((tmp_path / 'data/gt.json').read_text()) == before
+
+
+@pytest.mark.parametrize(
+    ('old', 'new', 'given', 'name'),
+    [
+        ('videos', 'archive/jan', 'archive', 'jan/day 1/été'),
+        ('videos/day 1/été.mp4', 'videos/renamed.mp4', 'videos', 'renamed'),
+    ],
+)
+def test_a_moved_video_takes_along_its_label_subset_and_features(extract, old, new, given, name):
+    Path('labels.csv').write_text('video,labels,subset\nday 1/été,jump,test\nday 2/été,,train\n')
+    extract('videos', '--labels', 'labels.csv')
+    os.renames(old, new)
+    assert '0 extracted, 2 up to date' in extract(given)[1]
+    videos = read_ground_truth('data').videos
+    assert (videos[name].labels, videos[name].subset) == (('jump',), 'test')
+    assert len(videos) == len(list(Path('data/features/rgb').rglob('*.npy'))) == 2
+    assert os.path.exists(videos[name].source) and not Path('data/gt.previous.json').exists()
+
+
+def test_a_held_out_video_is_not_trained_on_without_a_word(extract, warnings_of):
+    Path('train.csv').write_text('video,labels\nday 1/été,jump\n')
+    Path('test.csv').write_text('video,labels\nday 2/été,jump\n')
+    extract('videos', '--labels', 'train.csv', '--labels', 'test.csv')
+    extract('videos/day 2', '--labels', 'test.csv')
+    assert read_ground_truth('data').videos['day 2/été'].subset == 'test' and not warnings_of
+    extract('videos', '--labels', 'labels.csv')
+    assert warnings_of == ['these videos were held out, and are no longer: day 2/été']
+
+
+def test_a_new_folders_row_does_not_label_an_earlier_video(extract, tmp_path):
+    Path('one.csv').write_text('video,labels\nété,jump\n')
+    Path('two.csv').write_text('video,labels\nété,fall\n')
+    extract('videos/day 1', '--labels', 'one.csv')
+    os.renames('videos/day 2', 'new/day 2')
+    code, output = extract('new', '--labels', 'two.csv')
+    assert code == 1 and 'of an earlier run: write more of its path' in output
+    assert labels() == {'été': ('jump',)}
+
+
+def test_another_video_at_an_old_path_is_named(extract, tmp_path, warnings_of):
+    extract('videos', '--labels', 'labels.csv')
+    os.utime('videos/day 2/été.mp4', (0, 0))
+    write_video(tmp_path / 'videos/day 1/été.mp4', 0.4)
+    extract('videos')
+    assert len(warnings_of) == 1 and 'keep their labels: day 1/été. If' in warnings_of[0]
+
+
+def test_a_video_has_its_own_features_beside_its_namesake_in_a_subsets_folder(extract, tmp_path):
+    for name in 'train/hop/a.mp4', 'hop/a.mp4':
+        write_video(tmp_path / 'all' / name, 0.1)
+    extract('all')
+    for name in labels():
+        found = FeatureIndex(tmp_path / 'data', labels()).find(name, 'train')
+        assert found['rgb'] == tmp_path / f'data/features/rgb/{name}.npy'
 
 
 def test_several_sheets_are_read_as_one(extract, tmp_path):

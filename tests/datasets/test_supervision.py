@@ -76,6 +76,19 @@ def test_a_complete_video_has_only_its_correct_events_and_later_files_win(root):
     assert [video.labels for video in dataset.videos] == [('run',), (), ()]
 
 
+def test_verdicts_reach_no_other_video_of_the_same_name(root):
+    document = json.loads((root / 'gt.json').read_text())
+    document['database']['b']['source'] = '/videos/jan/b.mp4'
+    (root / 'gt.json').write_text(json.dumps(document))
+    with pytest.raises(InputError, match='lacks these reviewed videos: feb/b'):
+        reviewed(root, 'feb/b,fall,1,3,correct')
+    document['database']['feb/b'] = dict(source='/videos/feb/b.mp4')
+    (root / 'gt.json').write_text(json.dumps(document))
+    with pytest.raises(InputError, match=r'could be /videos/jan/b\.mp4 or /videos/feb/b\.mp4'):
+        reviewed(root, 'b,fall,1,3,correct')
+    assert known(reviewed(root, 'jan/b,fall,1,3,correct'), 'b') == dict(fall='-++-....')
+
+
 def test_held_out_verdicts_are_left_out_and_a_strange_video_is_an_error(root):
     assert reviewed(root, 't,fall,4,6,correct').fingerprint == FeatureDataset(root).fingerprint
     with pytest.raises(InputError, match=r'lacks these reviewed videos: x\..*: acsnet prepare'):

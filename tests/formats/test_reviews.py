@@ -45,6 +45,17 @@ def test_a_review_as_spreadsheets_save_it(tmp_path, text):
     assert read(tmp_path, text) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ('earlier', 'stays'),
+    [('3,3', False), ('1,2', False), ('2,6', False), ('3,9', True), ('5,5', True)],
+)
+def test_a_later_verdict_replaces_what_it_covers(tmp_path, earlier, stays):
+    files = (
+        f'video,label,start,end,verdict\na,hop,{x}\n' for x in (f'{earlier},correct', '0,4,wrong')
+    )
+    assert bool(read(tmp_path, *files)['a'][0]) == stays
+
+
 def test_a_later_file_judges_the_same_events_again(tmp_path):
     later = "video,label,start,end,verdict\n'=a,'@hop,1.4,4.2,wrong\n'=a,Spin,8,11,correct\n"
     assert read(tmp_path, REVIEW, later + 'b,hop,9,10,correct\n') == EXPECTED | {

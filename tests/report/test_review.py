@@ -7,6 +7,7 @@ import pytest
 
 from acsnet_mm.formats import read_reviews
 from tests.report.pages import ROWS, choose_class, drag, labels, press, save
+from tests.video_files import noise_frame, write_video
 
 HTML, FORMULA = '<img src=x onerror=alert(1)>', '=SUM(1,"2")'
 
@@ -115,6 +116,16 @@ def test_a_file_loads_as_it_was_saved_and_text_stays_text(show, localization, sa
     press(page, 'z z z')
     assert 'Loaded 3' in load(page, (tmp_path / 'review.csv').read_bytes())
     assert labels(page) == [HTML, FORMULA] and saved(page) == rows
+
+
+def test_another_recording_of_the_same_name_and_length_has_no_verdicts(
+    show, localization, saved, tmp_path
+):
+    video = localization('cam', [(1, 2, 'hop', 0.9)], source=write_video(tmp_path / 'cam.mp4', 1))
+    press(show(video), 'j c')
+    assert len(saved(show(video))) == 1
+    write_video(tmp_path / 'cam.mp4', 1, draw=noise_frame)
+    assert show(video).evaluate('allVerdicts()') == []
 
 
 def test_a_spreadsheets_file_is_merged_and_a_bad_one_changes_nothing(show, localization, saved):

@@ -147,7 +147,8 @@ class FeatureIndex:
         self.root = root
         self._files: NameIndex[_File] = NameIndex()
         self._unreadable: NameIndex[str] = NameIndex()
-        self._videos = {Spelling.of(name).key for name in videos}
+        self._names = set(videos)
+        self._videos = {Spelling.of(name).key for name in self._names}
         for folder, names in walk(root):
             self._add_folder(folder.parts, names)
 
@@ -178,20 +179,25 @@ class FeatureIndex:
     def __contains__(self, name: object) -> bool:
         return bool(self._files.find(_key(str(name))))
 
+    def _is_anothers(self, name: str, above: tuple[str, ...]) -> bool:
+        """Whether a file below these folders is that of the video ``train/NAME``, or the like."""
+        starts = (i for i, folder in enumerate(above) if subset_role(folder) in ROLES)
+        return any('/'.join([*above[i:], name]) in self._names for i in starts)
+
     def _candidates(self, name: str) -> list[_File]:
         """A video's files, each with only those of its folders that may name a stream."""
-        files = self._files.find(_key(name))
+        own, files = len(Spelling.of(name).folders), []
+        for file in self._files.find(_key(name)):
+            above = file.folders[: len(file.folders) - own]
+            if not self._is_anothers(name, above):
+                folders = tuple(x for x in above if subset_role(x) not in ROLES)
+                files.append(file._replace(folders=folders))
         if not files and (others := self._unreadable.find(name)):
             raise InputError(f'{self.root / others[0]}: only .npy and .csv are read. {SAVE_AS_NPY}')
         if not files:
             key = _key(name)
             raise InputError(f'{name}: missing (no {key}.npy or {key}.csv below {self.root})')
-        own = len(Spelling.of(name).folders)
-        above = (file.folders[: len(file.folders) - own] for file in files)
-        return [
-            file._replace(folders=tuple(x for x in folders if subset_role(x) not in ROLES))
-            for file, folders in zip(files, above, strict=True)
-        ]
+        return files
 
     def _paths(self, file: _File) -> StreamFile:
         return tuple(self.root / path for path in file.crops) or self.root / file.path

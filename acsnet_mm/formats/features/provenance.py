@@ -118,3 +118,15 @@ def write_features(features: Path, record: Record, rgb: np.ndarray, flow: np.nda
         with atomic_write(path) as stream:
             np.save(stream, array)
     write_record(features, record)
+
+
+def rename_features(features: Path, record: Record, name: str) -> None:
+    """Move a video's features and their record to another name, unless a user's file is there."""
+    if foreign_features(features, name):
+        return
+    write_record(features, replace(record, name=name, stamp=[]))
+    for old, new in zip(*(_stream_paths(features, x) for x in (record.name, name)), strict=True):
+        new.parent.mkdir(parents=True, exist_ok=True)
+        old.replace(new)
+    write_record(features, replace(record, name=name))
+    _record_path(features, record.name).unlink()

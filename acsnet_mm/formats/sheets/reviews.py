@@ -5,11 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
 from ...errors import InputError
 from ...structures import Events
-from ...temporal import iou
 from ..names import Spelling, fold, label_key, strip_extension
 from ..text import located, to_segment
 from .clock import check_clock, decimal_marks, parse_time
@@ -18,8 +15,6 @@ from .rows import Row, Sheet
 from .table import Table, read_tables
 
 VERDICTS = ('correct', 'wrong', 'complete')
-#: From this IoU on, a later file's verdict is about the same event as an earlier file's.
-SAME_EVENT_IOU = 0.5
 
 _COLUMNS = Columns(('video', 'label', 'start', 'end', 'verdict'), ('video', 'verdict'))
 
@@ -90,10 +85,12 @@ def _table_verdicts(table: Table, spelled: dict[tuple[str, ...], str]) -> dict[s
 
 
 def _is_judged_again(earlier: _Verdict, later: _Verdicts) -> bool:
-    key = label_key(earlier.label)
-    segments = [(x.start, x.end) for (label, _, _), x in later.items() if label == key]
-    overlap = iou(np.array([earlier.start, earlier.end]), np.array(segments).reshape(-1, 2))
-    return bool((overlap >= SAME_EVENT_IOU).any())
+    """Whether a later verdict on the same class covers this click, or half of this event."""
+    key, half = label_key(earlier.label), (earlier.end - earlier.start) / 2
+    return any(
+        label == key and min(each.end, earlier.end) - max(each.start, earlier.start) >= half
+        for (label, _, _), each in later.items()
+    )
 
 
 def _review(verdicts: _Verdicts) -> Review:
@@ -109,8 +106,8 @@ def read_reviews(paths: Iterable[str | Path]) -> dict[str, Review]:
     """The verdicts of these files, by the video's name without its extension.
 
     A later row replaces one with the same video, label and times. A later file also replaces the
-    verdicts on events that its own overlap by ``SAME_EVENT_IOU``: another model's detections
-    never have quite the same times.
+    verdicts on events of which its own cover half: another model's detections never
+    have quite the same times.
     """
     videos: dict[str, _Verdicts] = defaultdict(dict)
     spelled: dict[tuple[str, ...], str] = {}

@@ -19,6 +19,10 @@ function saveReview() {
   draw('Saved as review.csv. To learn from it, add --review review.csv to acsnet train.');
 }
 
+// Whether a verdict covers an earlier one's click, or half of its event. Training has the same rule.
+const judgesAgain = (later, old) => later.video === old.video && later.label === old.label &&
+  Math.min(later.end, old.end) - Math.max(later.start, old.start) >= (old.end - old.start) / 2;
+
 // Add a file's verdicts to the page's. Where they differ, the file's win.
 async function loadReview(file) {
   let rows;
@@ -37,7 +41,7 @@ async function loadReview(file) {
     const video = videoOf(row);
     if (!changes.has(video)) {
       const later = rows.filter(other => videoOf(other) === video && other.label);
-      const isKept = old => !closest(later.filter(other => other.video === old.video), old);
+      const isKept = old => !later.some(other => judgesAgain(other, old));
       changes.set(video, video.verdicts.filter(isKept));
     }
     changes.set(video, withVerdict(changes.get(video), {...row, video: video.name ?? row.video}));

@@ -10,7 +10,7 @@ let storageWorks = true;
 
 // A report written anew under the same name finds the verdicts on the same videos again.
 const storageKey = video =>
-  JSON.stringify(['acsnet_mm', location.pathname, video.name, video.duration]);
+  JSON.stringify(['acsnet_mm', location.pathname, video.name, video.duration, video.bytes]);
 
 function restoreVerdicts() {
   for (const video of reviewed) {
