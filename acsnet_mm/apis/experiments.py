@@ -11,7 +11,7 @@ from typing import Any
 from mmaction.registry import DATASETS, METRICS
 from mmengine import Config
 
-from ..engine.checkpoints import check_extractor, metrics_of, to_plain
+from ..engine.checkpoints import check_extractor, find_checkpoint, metrics_of, to_plain
 from ..engine.completion import complete_datasets, datasets_of
 from ..evaluation import Evaluation, with_ambiguous
 from ..evaluation.paper_tables import SetScores, ablation_tables
@@ -39,13 +39,15 @@ def _build(dataset: dict) -> Any:
 
 
 def _digest(cfg: Config) -> str:
-    """Changes with the config, the data, this package's version or the user's own modules."""
+    """Changes with the config, the data, the first weights, our version or the user's modules."""
     settings = {
         k: v for k, v in cfg.to_dict().items() if k not in ('work_dir', 'log_level', 'quiet')
     }
     digest = hashlib.sha256(ascii([__version__, to_plain(settings)]).encode())
     for dataset in map(_build, datasets_of(_with_data(cfg))):  # fails now if there is no test set
         digest.update(dataset.ann_file.read_bytes() + ascii(dataset.fingerprint).encode())
+    if cfg.get('load_from') and (weights := Path(find_checkpoint(cfg.load_from))).is_file():
+        digest.update(weights.read_bytes())
     for name in (cfg.get('custom_imports') or {}).get('imports', ()):
         if file := getattr(sys.modules.get(name), '__file__', None):
             digest.update(Path(file).read_bytes())

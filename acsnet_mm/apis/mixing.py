@@ -84,6 +84,7 @@ def pseudo_label(
     threshold: float | None = None,
     smoothing: float = SMOOTHING,
     feature_dir: str = '',
+    skip_missing: bool = False,
 ) -> GroundTruth:
     """The training videos that have a label, with the model's detections of it as their events.
 
@@ -93,10 +94,13 @@ def pseudo_label(
         smoothing: The scores are first smoothed by a Gaussian of this share of the median event
             length, since a long action in fragments teaches boundaries that are not there.
         feature_dir: Where to look for features, if the data root holds several kinds.
+        skip_missing: Leave out the videos that have no features.
     """
     if not 0 <= smoothing <= 1:
         raise InputError(f'the smoothing must be from 0 to 1, not {smoothing}')
-    dataset = _open_dataset(model, data_root, subset=subset, feature_dir=feature_dir)
+    dataset = _open_dataset(
+        model, data_root, subset=subset, feature_dir=feature_dir, skip_missing=skip_missing
+    )
     wanted = [index for index, video in enumerate(dataset.videos) if video.labels]
     names = dataset.classes
     known = {label_key(name): index for index, name in enumerate(model.model.classes)}

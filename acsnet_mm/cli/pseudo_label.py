@@ -51,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action='store_true',
         help="add the held-out videos' true segments, for the other program's evaluation",
     )
+    add('--skip-missing', action='store_true', help='leave out the videos that have no features')
     add('--prefix', default='', help="for the names in MMAction2's files, such as v_")
 
 
@@ -73,7 +74,13 @@ def run(args: argparse.Namespace) -> None:
     from ..apis import pseudo_label, write_pseudo_labels
 
     pseudo = pseudo_label(
-        model, root, args.subset, args.threshold, args.smoothing, args.feature_dir
+        model,
+        root,
+        args.subset,
+        args.threshold,
+        args.smoothing,
+        args.feature_dir,
+        args.skip_missing,
     )
     paths = write_pseudo_labels(args.out, pseudo, held_out, args.prefix)
     count = sum(len(video.events or ()) for video in pseudo.videos.values())

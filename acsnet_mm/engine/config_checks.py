@@ -84,6 +84,11 @@ def check_parts(cfg: Config) -> None:
     for path, part in dotted(dict(cfg)):
         if (where := _registry_of(path, nested_model)) is not None:
             _check_part(path, part, where)
+        is_loss = nested_model and path.rpartition('.')[0] == 'model.losses'
+        if is_loss and isinstance(part, dict) and 'type' not in part:
+            others = (name for name in cfg.model.losses if not path.endswith(f'.{name}'))
+            hint = suggestion(path.rpartition('.')[2], others) or '. A new one needs a type'
+            raise InputError(f'{path}: the model has no such loss{hint}')
         if path.endswith(_COUNTS) and isinstance(part, int | float) and part < 1:
             raise InputError(f'{path} must be at least 1, not {part}')
 

@@ -7,10 +7,12 @@ from typing import Any
 
 from mmengine import Config
 from mmengine.runner import Runner
+from torch.utils.data import DataLoader
 
 from ..errors import InputError
 from .config_checks import dotted, suggestion
 
+_LOADER = (*inspect.signature(DataLoader).parameters, 'num_batch_per_epoch', '_delete_')
 _PATHS = ('data_root', 'load_from', 'work_dir')
 #: Read at a config's top level, besides the arguments of MMEngine's runner.
 _TOP_LEVEL = (
@@ -50,6 +52,16 @@ def _check_number(key: str, old: Any, new: Any) -> None:
         raise InputError(f'{key} takes a number such as {old}, with a period for decimals')
 
 
+def _check_nested(key: str) -> None:
+    """Refuse a wrong name in those parts of a config that no registered type checks."""
+    match key.split('.'):
+        case [loader, name] if loader.endswith('_dataloader') and name not in _LOADER:
+            raise InputError(f'the config has no setting {key}{suggestion(name, _LOADER)}')
+        case ['optim_wrapper', 'lr' | 'weight_decay' as name]:
+            meant = f'optim_wrapper.optimizer.{name}'
+            raise InputError(f'the config has no setting {key}. Did you mean {meant}?')
+
+
 def check_options(cfg: Config, options: Mapping[str, Any]) -> None:
     """Refuse an override that nothing would read, and one that is no number where one belongs."""
     known = [*cfg, *inspect.signature(Runner).parameters, *_TOP_LEVEL]
@@ -59,4 +71,5 @@ def check_options(cfg: Config, options: Mapping[str, Any]) -> None:
             meant = [path for path in settings if path.endswith(f'.{key}')]
             hint = f'. Did you mean {" or ".join(meant)}?' if meant else suggestion(first, known)
             raise InputError(f'the config has no setting {key}{hint}')
+        _check_nested(key)
         _check_number(key, settings.get(key), value)

@@ -1,6 +1,6 @@
 """Cutting each event to a file of its own."""
 
-import re
+import logging
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -9,7 +9,7 @@ from typing import Any
 
 import av
 
-from ..errors import InputError
+from ..errors import InputError, listing
 from ..formats import atomic_write
 from ..formats.event_lists import in_time_order
 from ..formats.outputs import GENERATOR, check_outputs, is_own_output
@@ -20,7 +20,6 @@ from .video import VideoFile, open_video
 
 _TICK = Fraction(1, 90_000)
 _SOUND_RATE = 48_000
-_CLIP_NAME = re.compile(r'\d{3,}_.+_[\d.]+-[\d.]+\.mp4')
 
 
 def _on_screen(video: VideoFile, start: float, end: float) -> Iterator[tuple[av.VideoFrame, float]]:
@@ -91,13 +90,13 @@ def cut_clip(source: Path, start: float, end: float, path: Path) -> None:
 
 
 def is_clip_in(folder: str | Path, path: Path) -> bool:
-    """Whether :func:`cut_clips` wrote this file into that folder, and it is still as it was."""
+    """Whether :func:`cut_clips` wrote this file into that folder."""
     inside = path.resolve().parent.parent == Path(folder).resolve()
-    return inside and bool(_CLIP_NAME.fullmatch(path.name)) and is_own_output(path)
+    return inside and is_own_output(path)
 
 
 def cut_clips(folder: str | Path, video: Localization) -> list[Path]:
-    """Write ``folder/VIDEO/NUMBER_LABEL_START-END.mp4`` for each event, and no others."""
+    """Write ``folder/VIDEO/NUMBER_LABEL_START-END.mp4`` for each event."""
     if video.source is None:
         raise InputError(f'{video.name}: no clips, because its video file is not known')
     own_folder, clips = Path(folder, file_name(video.name)), {}
@@ -107,7 +106,8 @@ def cut_clips(folder: str | Path, video: Localization) -> list[Path]:
     check_outputs(clips, [video.source])
     for path, (start, end) in clips.items():
         cut_clip(video.source, start, end, path)
-    for path in set(own_folder.glob('*.mp4')) - clips.keys():
-        if is_clip_in(folder, path):  # of an event that an earlier run found
-            path.unlink()
+    if left := [x.name for x in sorted(own_folder.glob('*.mp4')) if x not in clips]:
+        logging.getLogger('acsnet_mm').warning(
+            f'{own_folder} also holds clips that are not of this run: {listing(left, 3)}'
+        )
     return list(clips)

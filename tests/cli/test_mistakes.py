@@ -36,6 +36,9 @@ def acsnet(*arguments):
         ('optim_wrapper.optimizer.lr=abc', 'takes a number'),
         ('train_dataloader.batch_size=0', 'at least 1'),
         ('train_cfg.max_iters=0', 'at least 1'),
+        ('model.losses.guidence.loss_weight=0', 'Did you mean guidance?'),
+        ('train_dataloader.batchsize=4', 'Did you mean batch_size?'),
+        ('optim_wrapper.lr=0.1', 'Did you mean optim_wrapper.optimizer.lr?'),
         ('load_from=2024', '2024'),
         ('data_root=elsewhere', 'and data_root=elsewhere disagree'),
         ('work_dir=elsewhere', 'and work_dir=elsewhere disagree'),
@@ -73,6 +76,31 @@ def test_a_resumed_run_says_that_it_keeps_its_rate(train, trained, tmp_path, cap
     for options, told in (QUICK_OPTIONS, False), (['optim_wrapper.optimizer.lr=0.5'], True):
         assert train(tmp_path, *flags, steps=240, options=options) == 0
         assert ('keeps its learning rate of 0.01 ' in capsys.readouterr().out) == told
+
+
+def test_a_run_that_goes_on_keeps_no_result_of_its_earlier_weights(train, tmp_path):
+    assert train(tmp_path, config='mil', steps=2) == 0
+    assert train(tmp_path, '--resume', '--no-validate', config='mil', steps=4) == 0
+    assert not (tmp_path / 'metrics.json').exists() and any(tmp_path.glob('before_*/metrics.json'))
+
+
+def test_a_seed_is_trained_again_when_its_first_weights_change(train, tiny_root, tmp_path):
+    where = '--data-root', tiny_root, '--work-dir', tmp_path / 'seeds', '--seeds', 1
+    options = '--cfg-options', 'train_cfg.max_iters=1', f'load_from={tmp_path / "first"}'
+    results = set()
+    for steps in 1, 30:
+        assert train(tmp_path / 'first', '--no-validate', config='mil', steps=steps) == 0
+        assert acsnet('reproduce', 'mil', *where, *options) == 0
+        results.add((tmp_path / 'seeds/seed_0/detections.json').read_text())
+    assert len(results) == 2
+
+
+def test_pseudo_label_takes_the_option_that_it_advises(trained, own_root, tmp_path, capsys):
+    for file in own_root.glob('features/train/*/train_000.npy'):
+        file.unlink()
+    arguments = 'pseudo-label', trained, '--data-root', own_root, '--out', tmp_path / 'labels'
+    assert acsnet(*arguments) == 1 and 'Add --skip-missing' in capsys.readouterr().err
+    assert acsnet(*arguments, '--skip-missing') == 0
 
 
 def test_held_out_classes_that_the_model_lacks_are_named(trained, own_root, tmp_path, capsys):

@@ -180,15 +180,14 @@ def test_a_model_of_one_stream_predicts_each_video_once(train, tiny_root, tmp_pa
     assert set(read_detections(tmp_path / 'found.json')) == set(read_ground_truth(tiny_root).videos)
 
 
-def test_clips_are_those_of_the_last_run_and_never_its_input(own, tmp_path):
+def test_earlier_clips_are_named_and_kept_and_never_read_as_input(own, tmp_path, warnings_of):
     videos, out = shutil.copytree(own / 'videos/a', tmp_path / 'videos'), tmp_path / 'found.json'
     options = videos, '--ranked', '--clips', videos / 'clips', '--out', out, '--top-k'
-    assert acsnet('predict', own / 'run', *options, 2) == 0
-    first, _ = sorted((videos / 'clips/clip').iterdir())
-    kept = shutil.copy(first, first.with_name('my favourite.mp4'))
-    assert acsnet('predict', own / 'run', *options, 1) == 0
-    assert set(read_detections(out)) == {'clip', 'clips/clip/my favourite'}
-    assert kept.exists() and len(list(first.parent.glob('00*'))) == 1
+    for count in 2, 1:
+        assert acsnet('predict', own / 'run', *options, count) == 0
+        assert set(read_detections(out)) == {'clip'}
+        assert any('not of this run' in message for message in warnings_of) == (count == 1)
+    assert len(list((videos / 'clips/clip').iterdir())) >= 2
 
 
 def test_videos_that_have_moved_are_named(own, tmp_path, warnings_of):

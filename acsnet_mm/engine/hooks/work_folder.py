@@ -68,6 +68,8 @@ class WorkFolderHook(Hook):
             if not (resumed and resumed.parent == folder):
                 earlier = [folder / name for name in (LAST_CHECKPOINT, *RESULTS)]
                 set_aside(runner, earlier + sorted(folder.glob('*.pth')))
+            elif runner.iter < runner.max_iters:  # they will not be those of the last checkpoint
+                set_aside(runner, [folder / name for name in RESULTS])
             for partial in folder.glob('.*.pth.*.partial'):  # a save that was killed
                 partial.unlink()
             self._write_config(runner)
