@@ -14,6 +14,7 @@ from mmengine.logging import HistoryBuffer
 from mmengine.runner.checkpoint import CheckpointLoader
 
 from ..errors import InputError
+from .old_checkpoints import has_old_format, load_old_format
 
 
 def _history_method(owner: object, name: str) -> Callable:
@@ -59,7 +60,10 @@ def load_checkpoint(path: str | Path, map_location: Any = 'cpu') -> dict:
     with Path(path).expanduser().open('rb') as file:
         try:
             with torch.serialization.safe_globals(_allowed()):
-                checkpoint = torch.load(file, map_location=map_location, weights_only=True)
+                if has_old_format(file):
+                    checkpoint = load_old_format(file)
+                else:
+                    checkpoint = torch.load(file, map_location=map_location, weights_only=True)
         except Exception as error:  # a damaged file fails in many ways
             if pickled := re.search(r'GLOBAL (\S+)', str(error)):
                 raise InputError(

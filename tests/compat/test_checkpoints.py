@@ -1,5 +1,6 @@
 import argparse
 import contextlib
+import pickle
 import zipfile
 
 import numpy as np
@@ -80,6 +81,26 @@ def test_any_other_object_is_refused_and_not_run(kind, zipped, tmp_path):
     with pytest.raises(InputError, match=r'a\.pth: refused, because it carries the pickled object'):
         CheckpointLoader.load_checkpoint(str(tmp_path / 'a.pth'))
     assert not (tmp_path / 'ran').exists()
+
+
+def test_the_format_of_openmmlabs_published_weights_loads_whole_or_not_at_all(tmp_path):
+    shared = torch.arange(24.0).reshape(4, 6)
+    weights = dict(
+        a=shared, b=shared.T[1:], c=torch.tensor(7), d=torch.ones(0), e=shared.half() > 3
+    )
+    weights |= torch.nn.BatchNorm1d(3).bfloat16().state_dict()
+    content = dict(state_dict=weights, meta=dict(epoch=3, mean=np.float64(2), name='été'))
+    torch.save(content, path := tmp_path / 'a.pth', _use_new_zipfile_serialization=False)
+    with pytest.raises(pickle.UnpicklingError, match='not in the zipfile format'):
+        torch.load(path, weights_only=True)  # or else upstream is fixed
+    loaded = load_checkpoint(path)
+    torch.testing.assert_close(loaded['state_dict'], weights, rtol=0, atol=0)
+    assert loaded['meta'] == content['meta']
+    whole = path.read_bytes()
+    for length in range(0, len(whole), 7):
+        path.write_bytes(whole[:length])
+        with pytest.raises(InputError):
+            load_checkpoint(path)
 
 
 def test_the_array_class_cannot_be_called(tmp_path):
