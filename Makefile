@@ -1,5 +1,4 @@
 PYTHON ?= python3
-OLDEST_PYTHON ?= 3.10
 NEWEST_PYTHON ?= 3.15
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --no-compile
@@ -18,7 +17,7 @@ $(INSTALLED): setup.py $(wildcard requirements/*.txt)
 	$(PIP) -r .venv/requirements.txt
 	$(PIP) --no-deps $(shell grep '^mmaction2' requirements/runtime.txt) -e .
 	$(PIP) --force-reinstall --no-deps opencv-python-headless
-	$(BIN)/python -m compileall -qq -j0 .venv/lib || true
+	$(BIN)/python -W ignore -m compileall -qq -j0 .venv/lib || true
 	touch $@
 
 demo: install
@@ -38,7 +37,7 @@ pytest: install
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist loadfile
 
 test-versions:
-	PYTHON=$(PYTHON) tests/check_versions.sh $(OLDEST_PYTHON) $(NEWEST_PYTHON)
+	PYTHON=$(PYTHON) tests/check_versions.sh $(NEWEST_PYTHON)
 
 bench: install
 	$(BIN)/python -m benchmarks

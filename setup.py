@@ -35,7 +35,7 @@ setup(
     description='Weakly supervised temporal action localization for MMAction2',
     long_description=(ROOT / 'README.md').read_text(encoding='utf-8'),
     long_description_content_type='text/markdown',
-    python_requires='>=3.10',
+    python_requires='>=3.14',
     packages=find_packages(include=['acsnet_mm*']),
     package_data={'acsnet_mm.report': ['assets/*.*', 'assets/scripts/*.js']},
     install_requires=requirements('runtime'),

@@ -35,7 +35,7 @@ def add_sound(output, stream, seconds, start=0):
 def set_display_matrix(path, degrees, mirror):
     """Have an MP4 or MOV shown turned counter-clockwise, then mirrored along 'h' or 'v'.
 
-    Older releases of PyAV cannot write the matrix, so this edits the track's header.
+    It edits the track's header, so that the matrix owes nothing to the library that reads it.
     """
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     matrix = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 2**14]])
@@ -68,7 +68,7 @@ def write_video(
     options = {'movflags': 'faststart'} if path.suffix == '.mp4' else {}
     with av.open(f'file:{path}', 'w', options=container_options or options) as output:
         stream = output.add_stream(codec or CODECS.get(path.suffix, 'libx264'), Fraction(fps))
-        stream.height, stream.width = draw(0).shape[:2]
+        stream.codec_context.height, stream.codec_context.width = draw(0).shape[:2]
         stream.codec_context.time_base = tick
         stream.codec_context.gop_size = 30
         audio = output.add_stream('aac', 48000, layout='mono') if sound else None

@@ -91,7 +91,7 @@ def export_localizer(checkpoint: str | Path, out: str | Path) -> None:
     if not all(map(importlib.util.find_spec, ('onnx', 'onnxruntime', 'onnxscript'))):
         raise InputError(
             'exporting needs the export extra: run `pip install ".[export]"` in a checkout of '
-            'acsnet_mm'
+            'acsnet_mm, with Python 3.14: onnxruntime has no build for 3.15 yet'
         )
     check_outputs([out], [checkpoint])
     model, _, settings = restore(checkpoint)

@@ -123,7 +123,7 @@ class Localizer:
         )
 
     @cached_property
-    def video_extractor(self) -> 'Extractor':
+    def video_extractor(self) -> Extractor:
         """The extractor of its training features, loaded when the first video comes."""
         if self.extractor is None:
             raise InputError(

@@ -18,11 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _print_tables(
-    variants: 'dict[str, Evaluation]', sets: 'dict[str, SetScores]', origin: str, paper: bool
+    variants: dict[str, Evaluation], sets: dict[str, SetScores], origin: str, paper: bool
 ) -> None:
     from ..evaluation.paper_tables import PAPER_SETS, PAPER_VARIANTS
 
-    def percentages(scored: 'Evaluation') -> list[float]:
+    def percentages(scored: Evaluation) -> list[float]:
         return [*(100 * scored.mAP), 100 * scored.average_mAP]
 
     def show(header: list[str], published: list[str], rows: list[list]) -> None:

@@ -73,7 +73,7 @@ def import_custom_modules(args: argparse.Namespace) -> None:
             raise InputError(f'--custom-imports: {error}. Is its folder in PYTHONPATH?') from error
 
 
-def localizer_from(args: argparse.Namespace) -> 'Localizer':
+def localizer_from(args: argparse.Namespace) -> Localizer:
     """The trained model that the arguments describe."""
     import_mmengine_for_inference()
     from ..apis import init_localizer
@@ -88,7 +88,7 @@ def add_launcher_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--local_rank', '--local-rank', type=int, default=0, help=argparse.SUPPRESS)
 
 
-def config_from(args: argparse.Namespace) -> 'Config':
+def config_from(args: argparse.Namespace) -> Config:
     """The config that the arguments describe."""
     import_mmengine_for_training()
     from ..apis import load_config

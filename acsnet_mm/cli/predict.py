@@ -69,7 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_sheet_arguments(parser)
 
 
-def _in_subset(sources: Sequence['Source'], subset: str) -> list['Source']:
+def _in_subset(sources: Sequence[Source], subset: str) -> list[Source]:
     listed = {s.video.name: s.video for s in sources if s.video.subset}
     if not listed:
         raise InputError('--subset needs feature files whose gt.json gives their subset')
@@ -77,7 +77,7 @@ def _in_subset(sources: Sequence['Source'], subset: str) -> list['Source']:
     return [source for source in sources if source.video.name in names]
 
 
-def _with_truth(sources: Sequence['Source'], path: str, options: SheetOptions) -> list['Source']:
+def _with_truth(sources: Sequence[Source], path: str, options: SheetOptions) -> list[Source]:
     rows = read_ground_truth(path, options=options).videos
     files = {s.video.name: Path(s.video.source or s.video.name) for s in sources}
     truth = {name: rows[row].events for row, name in match_rows(rows, files).items()}
@@ -86,7 +86,7 @@ def _with_truth(sources: Sequence['Source'], path: str, options: SheetOptions) -
     return [replace(s, video=replace(s.video, events=truth.get(s.video.name))) for s in sources]
 
 
-def _warn_of_moved_videos(sources: Sequence['Source']) -> None:
+def _warn_of_moved_videos(sources: Sequence[Source]) -> None:
     recorded = (s.video.source for s in sources if s.is_features and s.video.source)
     if gone := [path for path in recorded if not Path(path).exists()]:
         logging.getLogger('acsnet_mm').warning(

@@ -71,7 +71,7 @@ def _variations(texts: list[str]) -> list[dict[str, Any]]:
     return list(map(dict, itertools.product(*choices)))
 
 
-def _configs(args: argparse.Namespace) -> dict[str, 'Config']:
+def _configs(args: argparse.Namespace) -> dict[str, Config]:
     """The config of each row, by the row's name."""
     rows = list(itertools.product([args.config, *args.others], _variations(args.vary)))
     configs = {}

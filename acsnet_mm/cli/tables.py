@@ -29,7 +29,7 @@ def format_table(header: Sequence[str], rows: Rows) -> str:
     cells = _cells(header, rows)
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return '\n'.join(
-        '  '.join([name.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
+        '  '.join([name.ljust(widths[0]), *map(str.rjust, rest, widths[1:], strict=True)])
         for name, *rest in cells
     )
 

@@ -15,8 +15,7 @@ def restore_trapz(metric: Any) -> None:
         def __getattr__(self, name: str) -> Any:
             return getattr(np, 'trapezoid' if name == 'trapz' else name)
 
-    if not hasattr(np, 'trapz'):
-        accuracy.np = NumPy()
+    accuracy.np = NumPy()
 
 
 def gather_ground_truth(metric: Any) -> None:

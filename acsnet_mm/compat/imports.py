@@ -42,4 +42,4 @@ def silence_old_grad_scaler() -> None:
 
 def restore_find_loader() -> None:
     """MMEngine and MMCV call ``pkgutil.find_loader``, which Python 3.14 removed."""
-    vars(pkgutil).setdefault('find_loader', importlib.util.find_spec)  # both only test for None
+    vars(pkgutil)['find_loader'] = importlib.util.find_spec  # both only test for None

@@ -25,7 +25,7 @@ class Times:
     wrong: Events = field(default_factory=Events)
 
     @classmethod
-    def of(cls, video: Video) -> 'Times':
+    def of(cls, video: Video) -> Times:
         """A video's annotated times. A class that has segments and no click is fully timed."""
         events = video.known_events
         clicks = events.select(events.segments[:, 0] == events.segments[:, 1])

@@ -2,6 +2,7 @@
 
 import difflib
 import inspect
+from annotationlib import Format
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -34,7 +35,9 @@ def _arguments(kind: type) -> set[str] | None:
     names: set[str] = set()
     for owner in kind.__mro__[:-1]:
         if '__init__' in vars(owner):
-            parameters = inspect.signature(vars(owner)['__init__']).parameters.values()
+            # An annotation may name what is imported for type checking only.
+            signature = inspect.signature(vars(owner)['__init__'], annotation_format=Format.STRING)
+            parameters = signature.parameters.values()
             names |= {parameter.name for parameter in parameters}
             if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
                 return names

@@ -3,7 +3,6 @@
 import copy
 import io
 import itertools
-import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -52,7 +51,7 @@ class ACSNetRunner(Runner):
     _built = itertools.count()
 
     @classmethod
-    def from_cfg(cls, cfg: Config | dict) -> 'ACSNetRunner':
+    def from_cfg(cls, cfg: Config | dict) -> ACSNetRunner:
         cfg = copy.deepcopy(cfg) if isinstance(cfg, Config) else Config(cfg)
         check_parts(cfg)
         complete_config(cfg)
@@ -67,13 +66,6 @@ class ACSNetRunner(Runner):
         if self.distributed and not is_distributed() and runs_on_cpu():
             init_gloo(self.launcher, env_cfg.get('dist_cfg', {}))
         super().setup_env(env_cfg)
-
-    def set_randomness(
-        self, seed: int | None, diff_rank_seed: bool = False, deterministic: bool = False
-    ) -> None:
-        if deterministic:  # without this, torch before 2.9 refuses its first matrix product
-            os.environ.setdefault('CUBLAS_WORKSPACE_CONFIG', ':4096:8')
-        super().set_randomness(seed, diff_rank_seed, deterministic)
 
     def build_logger(self, *args: Any, **kwargs: Any) -> MMLogger:
         logger = super().build_logger(*args, **kwargs)

@@ -31,11 +31,11 @@ class Instances:
     def __len__(self) -> int:
         return len(self.video)
 
-    def classless(self) -> 'Instances':
+    def classless(self) -> Instances:
         """The same, all of one class."""
         return replace(self, label=np.zeros_like(self.label))
 
-    def take(self, index: np.ndarray) -> 'Instances':
+    def take(self, index: np.ndarray) -> Instances:
         """Those at these indices."""
         columns = self.video, self.label, self.segments, self.scores
         points = None if self.points is None else self.points[index]

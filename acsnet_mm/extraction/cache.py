@@ -33,7 +33,7 @@ def _read(entry: Path, stamp: list[int], settings: dict[str, Any]) -> Extraction
                 return None
             duration, damage = float(stored['duration']), str(stored['damage']) or None
             return Extraction(stored['rgb'], stored['flow'], duration, grid_of(settings), damage)
-    except (FileNotFoundError, BadZipFile, EOFError, KeyError, ValueError):
+    except FileNotFoundError, BadZipFile, EOFError, KeyError, ValueError:
         return None
 
 

@@ -15,14 +15,11 @@ class Orientation:
     flip_rows: bool
 
     @classmethod
-    def of(cls, frame: av.VideoFrame) -> 'Orientation':
+    def of(cls, frame: av.VideoFrame) -> Orientation:
         """Read it from a frame. Angles are rounded to quarter turns."""
-        try:
-            matrix = np.frombuffer(frame.side_data['DISPLAYMATRIX'], np.int32).reshape(3, 3)  # type: ignore[call-overload]
-            (a, b), (c, d) = matrix[:2, :2]
-        except (KeyError, ValueError):  # no matrix, or other side data that an older PyAV refuses
-            angle = np.radians(frame.rotation)
-            a, b, c, d = np.cos(angle), -np.sin(angle), np.sin(angle), np.cos(angle)
+        if (stored := frame.side_data.get('DISPLAYMATRIX')) is None:
+            return cls(False, False, False)
+        (a, b), (c, d) = np.frombuffer(stored, np.int32).reshape(3, 3)[:2, :2]
         # The pixel at (x, y) is shown at (a x + c y, b x + d y).
         if abs(b) > abs(a):
             return cls(True, bool(c < 0), bool(b < 0))

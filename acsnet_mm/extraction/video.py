@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import av
 import numpy as np
@@ -22,10 +21,6 @@ _FORMATS = 'mov,matroska,avi,mpegts,mpeg,mpegvideo,m4v,flv,asf,ogg,mxf,gif,h264,
 _WITHOUT_LENGTH = ('mpegts', 'mpeg', 'mpegvideo', 'm4v', 'h264', 'hevc')
 #: For a raw H.264 or H.265 stream that states no frame rate. It is a Raspberry Pi camera's default.
 _RAW_RATE = 30
-#: Tags in any encoding must not stop a video from opening. From PyAV 19 on they never do.
-_ANY_TAGS: dict[str, Any] = (
-    {'metadata_errors': 'replace'} if int(av.__version__.split('.')[0]) < 19 else {}
-)
 _PIXELS = 340 * 256  # of each frame in a snippet
 _MAX_GAP = 3600  # seconds between two frames
 _REPAIR = 'Copy it again, or keep what is readable with: ffmpeg -i FILE repaired.mp4'
@@ -215,7 +210,7 @@ def open_video(path: str | Path, partial: bool = False) -> Iterator[VideoFile]:
     if path.suffix.lower() in ('.h264', '.h265', '.hevc'):
         options['framerate'] = str(_RAW_RATE)
     try:
-        with av.open(f'file:{path}', 'r', container_options=options, **_ANY_TAGS) as container:
+        with av.open(f'file:{path}', 'r', container_options=options) as container:
             yield VideoFile(path, container, partial)
     except (av.error.FileNotFoundError, av.error.PermissionError) as error:
         raise InputError(f'{path}: {error.strerror}') from error

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ..errors import InputError, listing
 from .text import warn_once
@@ -19,8 +19,6 @@ _NAME_EXTENSIONS = VIDEO_EXTENSIONS | {'.wav'}
 
 #: A terminal's colour codes, control characters, and spaces that have no width.
 _UNSEEN = re.compile(r'\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff]')
-
-Item = TypeVar('Item')
 
 
 def tidy(text: str) -> str:
@@ -62,7 +60,7 @@ class Spelling(NamedTuple):
     extension: str
 
     @classmethod
-    def of(cls, name: str) -> 'Spelling':
+    def of(cls, name: str) -> Spelling:
         """Take a name apart."""
         *folders, file = unicodedata.normalize('NFC', name).replace('\\', '/').split('/')
         whole = fold(file).removesuffix('.npy')
@@ -84,12 +82,12 @@ class Spelling(NamedTuple):
         """What two spellings share if they differ in neither a folder nor ``v_``."""
         return self.folded, *self.folders
 
-    def is_same(self, other: 'Spelling') -> bool:
+    def is_same(self, other: Spelling) -> bool:
         """Whether two spellings of one ``key`` mean one video even where they stand in one list."""
         extensions = {self.extension, other.extension} - {''}
         return self.folders == other.folders and len(extensions) < 2
 
-    def likeness(self, other: 'Spelling') -> tuple[int, ...] | None:
+    def likeness(self, other: Spelling) -> tuple[int, ...] | None:
         """Rises with how alike two spellings of one ``key`` are; None if their folders differ."""
         shared = min(len(self.folders), len(other.folders))
         if self.folders[:shared] != other.folders[:shared]:
@@ -105,7 +103,7 @@ class Spelling(NamedTuple):
         )
 
 
-class NameIndex(Generic[Item]):
+class NameIndex[Item]:
     """Things that belong to videos, found by any spelling of the video's name.
 
     This is the one rule for names. Two spellings fit if they differ only in the video extension,

@@ -58,7 +58,7 @@ def to_number(value: Any, what: str) -> float:
     """A finite number, from a number or its text. ``what`` names it in the error."""
     try:
         number = math.nan if isinstance(value, bool) else float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         number = math.nan
     if not math.isfinite(number):
         raise InputError(f'{what} must be a finite number, not {reprlib.repr(value)}')

@@ -15,7 +15,7 @@ from .features import World, simulate
 def _is_simulated(root: Path) -> bool:
     try:
         return read_json(root / 'gt.json')['simulated'] is True
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return False
 
 

@@ -44,7 +44,7 @@ class TimeGrid:
             )
 
     @classmethod
-    def from_dict(cls, settings: Any) -> 'TimeGrid':
+    def from_dict(cls, settings: Any) -> TimeGrid:
         """Build a grid from a config or a file, where any key or value may stand."""
         known = [field.name for field in fields(cls)]
         if not isinstance(settings, dict) or not set(settings) <= set(known):
@@ -58,7 +58,7 @@ class TimeGrid:
     def __str__(self) -> str:
         return 'dict(' + ', '.join(f'{k}={v:g}' for k, v in self.to_dict().items()) + ')'
 
-    def for_length(self, length: int) -> 'TimeGrid':
+    def for_length(self, length: int) -> TimeGrid:
         """The grid of a video with this many rows. Pooled rows share its duration, however many.
 
         Example:

@@ -24,7 +24,7 @@ class Events:
     scores: np.ndarray = field(default_factory=lambda: np.zeros(0))
 
     @classmethod
-    def from_rows(cls, rows: Iterable[tuple[str, float, float]]) -> 'Events':
+    def from_rows(cls, rows: Iterable[tuple[str, float, float]]) -> Events:
         """Ground truth from the label, start and end of each event."""
         rows = list(rows)
         segments = np.array([row[1:] for row in rows], np.float64).reshape(-1, 2)
@@ -33,11 +33,11 @@ class Events:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def best_first(self, limit: int | None = None) -> 'Events':
+    def best_first(self, limit: int | None = None) -> Events:
         """The ``limit`` best or all, by falling score. Equal scores keep their order."""
         return self.select(np.argsort(-self.scores, kind='stable')[:limit])
 
-    def select(self, which: np.ndarray) -> 'Events':
+    def select(self, which: np.ndarray) -> Events:
         """The events at the given indices, or under the given mask."""
         index = np.arange(len(self))[which]
         labels = [self.labels[i] for i in index.tolist()]

@@ -74,7 +74,7 @@ class Proposals:
     scores: np.ndarray
 
     @classmethod
-    def concatenate(cls, parts: Sequence['Proposals']) -> 'Proposals':
+    def concatenate(cls, parts: Sequence[Proposals]) -> Proposals:
         """The proposals of all the parts, of which there may be none."""
         return cls(
             np.concatenate([np.zeros((0, 2)), *(part.segments for part in parts)]),
@@ -82,11 +82,11 @@ class Proposals:
             np.concatenate([np.zeros(0), *(part.scores for part in parts)]),
         )
 
-    def best_first(self) -> 'Proposals':
+    def best_first(self) -> Proposals:
         """The same, by falling score. Equal scores keep their order."""
         return self.select(np.argsort(-self.scores, kind='stable'))
 
-    def select(self, which: np.ndarray) -> 'Proposals':
+    def select(self, which: np.ndarray) -> Proposals:
         """The proposals at the given indices, or under the given mask."""
         return Proposals(self.segments[which], self.labels[which], self.scores[which])
 

@@ -3,13 +3,14 @@ import subprocess
 import sys
 
 import numpy as np
-import onnxruntime
 import pytest
 
 from acsnet_mm.apis import inference_localizer, init_localizer
 from acsnet_mm.cli import main
 from acsnet_mm.decoding.exported import run_exported
 from tests.commands import ROOT
+
+onnxruntime = pytest.importorskip('onnxruntime')
 
 #: Makes every package but the standard library, numpy, onnxruntime and ours fail to import.
 WITHOUT_THE_REST = """

@@ -3,8 +3,10 @@
 Each of ``DEFECTS`` returns whether it sees its defect. Nothing here may import acsnet_mm.
 """
 
+import importlib.util
 import json
 import os
+import pkgutil
 import shutil
 import sys
 import types
@@ -291,13 +293,14 @@ def _import_stock_models():
 
 
 def main(out):
+    pkgutil.find_loader = importlib.util.find_spec  # or no runner could be built
     seen = _import_stock_models()
     for probe in DEFECTS:
         (out / probe.__name__).mkdir()
-        np.trapz = getattr(np, 'trapezoid', None) or np.trapz
+        np.trapz = np.trapezoid
         with mock.patch.dict(vars(np)):
             if probe is recall_needs_trapz:
-                del np.trapz  # as in NumPy 2.4 and later
+                del np.trapz  # as NumPy has done
             seen[probe.__name__] = probe(out / probe.__name__)
     (out / 'stock.json').write_text(json.dumps(dict(seen=seen, results=results(out))))
     assert 'acsnet_mm' not in sys.modules

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from mmengine.optim.optimizer import amp_optimizer_wrapper
+from mmengine.utils.dl_utils import mmcv_full_available
 
 from acsnet_mm.compat import imports
 from tests.compat import probes
@@ -72,8 +73,15 @@ def test_torch_warns_of_the_scaler_that_mmengine_builds(stock, recwarn):
     assert not recwarn
 
 
+def test_mmengine_calls_a_function_that_python_has_removed():
+    script = 'from mmengine.utils.dl_utils import mmcv_full_available as check; check()'
+    done = subprocess.run([sys.executable, '-c', script], capture_output=True, text=True)
+    assert "no attribute 'find_loader'" in done.stderr, 'upstream is fixed'
+    assert mmcv_full_available() in (False, True)
+
+
 def test_numpy_itself_is_left_alone():
-    assert hasattr(np, 'trapz') == (np.lib.NumpyVersion(np.__version__) < '2.4.0')
+    assert not hasattr(np, 'trapz')
 
 
 @pytest.mark.parametrize('model', ['BMN', 'PEM', 'TCANet'])

@@ -18,8 +18,7 @@ def test_it_equals_mmactions(seed, most, step, monkeypatch):
     import acsnet_mm.compat  # noqa: F401, I001
     from mmaction.evaluation import average_recall_at_avg_proposals
 
-    if not hasattr(np, 'trapz'):  # NumPy 2.4 removed it
-        monkeypatch.setattr(np, 'trapz', np.trapezoid, raising=False)
+    monkeypatch.setattr(np, 'trapz', np.trapezoid, raising=False)  # NumPy 2.4 removed it
     rng = np.random.default_rng(seed)
 
     def draw(count):  # on a grid, so that scores tie and IoUs lie on the thresholds

@@ -124,7 +124,8 @@ class ModelRecordHook(Hook):
     def before_test(self, runner: Runner) -> None:
         if isinstance(model := unwrap(runner.model), WeakLocalizer):
             warn_if_unfinished(model, ORIGIN)
-            _check_classes(runner, model.classes)
+            if model.standardizer.fitted:  # or else the model says what is wrong
+                _check_classes(runner, model.classes)
             for metric in runner.test_evaluator.metrics:
                 metric.supervision = self.supervision
 

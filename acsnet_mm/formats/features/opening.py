@@ -91,7 +91,7 @@ class VideoFeatures:
     length: int
 
     @classmethod
-    def open(cls, paths: Mapping[str, StreamFile] | Sequence[Path]) -> 'VideoFeatures':
+    def open(cls, paths: Mapping[str, StreamFile] | Sequence[Path]) -> VideoFeatures:
         """Read the layout of the files, but not their values.
 
         Args:

@@ -82,7 +82,7 @@ def read_record(features: Path, name: str) -> Record | None:
     try:
         stored = json.loads(_record_path(features, name).read_bytes())
         record = Record(**{key: stored[key] for key in Record.__annotations__ if key in stored})
-    except (FileNotFoundError, ValueError, TypeError):
+    except FileNotFoundError, ValueError, TypeError:
         return None
     return record if record.stamp else None
 

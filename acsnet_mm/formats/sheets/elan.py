@@ -57,7 +57,7 @@ def read_eaf(path: Path, options: SheetOptions) -> Sheet:
         try:
             eaf = Eaf(path, suppress_version_warning=True)
             (video, origin), tiers = _video(eaf, path), _tiers(eaf, chosen)
-        except (InputError, OSError):
+        except InputError, OSError:
             raise
         except Exception as error:  # pympi raises Exception itself
             raise InputError(f'not a whole ELAN file; save it again ({error!r})') from None

@@ -2,7 +2,6 @@
 
 import datetime
 import re
-import sys
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -59,8 +58,6 @@ def _lines(worksheet: Any, merged: list[Merged]) -> list[tuple[int, list[str]]]:
 
 def read_worksheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
     """By name, the numbered rows of each worksheet that is not hidden."""
-    if sys.version_info < (3, 11):
-        raise InputError(f'{path}: reading a workbook needs Python 3.11 or later; save it as CSV')
     import python_calamine as calamine  # most commands never need it
 
     is_ods, worksheets = path.suffix.lower() == '.ods', {}
