@@ -11,6 +11,7 @@ install: $(INSTALLED)
 # MMAction2 goes in without its requirements: decord has no build for aarch64, and its two GUI
 # builds of OpenCV need libGL. MMEngine and MMCV bring one too, so the headless one goes in last.
 # pip compiles on one core, compileall on all; it fails on files meant for a newer Python.
+# yapf writes a cache on its first import, of which a test in another process could read half.
 $(INSTALLED): setup.py $(wildcard requirements/*.txt)
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	grep -hv '^mmaction2' requirements/*.txt > .venv/requirements.txt
@@ -18,6 +19,7 @@ $(INSTALLED): setup.py $(wildcard requirements/*.txt)
 	$(PIP) --no-deps $(shell grep '^mmaction2' requirements/runtime.txt) -e .
 	$(PIP) --force-reinstall --no-deps opencv-python-headless
 	$(BIN)/python -W ignore -m compileall -qq -j0 .venv/lib || true
+	$(BIN)/python -c 'import yapf'
 	touch $@
 
 demo: install

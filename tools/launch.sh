@@ -17,6 +17,9 @@ if [ -z "${PYTHON:-}" ]; then
     fi
 fi
 
+# On its first import, MMEngine's yapf writes a cache that another process could read half of.
+"$PYTHON" -c 'import yapf' 2>/dev/null || true
+
 exec "$PYTHON" -m torch.distributed.run \
     --nnodes="${NNODES:-1}" --node_rank="${NODE_RANK:-0}" \
     --master_addr="${MASTER_ADDR:-127.0.0.1}" --master_port="${PORT:-29500}" \
