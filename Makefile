@@ -18,7 +18,7 @@ $(INSTALLED): setup.py $(wildcard requirements/*.txt)
 	$(PIP) -r .venv/requirements.txt
 	$(PIP) --no-deps $(shell grep '^mmaction2' requirements/runtime.txt) -e .
 	$(PIP) --force-reinstall --no-deps opencv-python-headless
-	$(BIN)/python -W ignore -m compileall -qq -j0 .venv/lib || true
+	$(BIN)/python -W ignore -m compileall -qq -j0 -x '/tests?/|transformers/models/' .venv/lib || true
 	$(BIN)/python -c 'import yapf'
 	touch $@
 

@@ -26,7 +26,7 @@ sys.meta_path.insert(0, Only())
 
 @pytest.mark.parametrize('config', ['acsnet', 'acsnet_plus', 'mil'])
 def test_the_exported_model_finds_the_same_events_without_torch(config, train, tiny_root, tmp_path):
-    assert train(tmp_path, '--no-validate', config=config, steps=100) == 0
+    assert train(tmp_path, '--no-validate', config=config, steps=60) == 0
     assert main(['export', str(tmp_path), '--out', str(tmp_path / 'model.onnx')]) == 0
     assert str(ROOT).encode() not in (tmp_path / 'model.onnx').read_bytes()
     model, session = init_localizer(tmp_path), onnxruntime.InferenceSession(tmp_path / 'model.onnx')

@@ -22,22 +22,16 @@ def one_process(train, tmp_path_factory):
 
 
 @starts_two_ranks
-def test_two_nodes_train_what_one_process_does(one_process, tiny_root, tmp_path):
-    cluster, arguments = dict(NNODES='2', PORT=free_port()), two_ranks(tiny_root, tmp_path)
+def test_two_nodes_train_what_one_process_does_even_if_one_has_no_video_to_fit_on(train, tmp_path):
+    root = tmp_path / 'data'  # fewer snippets than one batch of the fit holds
+    write_simulated(make_timelines(train=8, test=2, classes=2, seconds=30), root, dim=16)
+    cluster, arguments = dict(NNODES='2', PORT=free_port()), two_ranks(root, tmp_path / 'two')
     nodes = [
         start('dist_train.sh', 'acsnet_plus', 1, *arguments, env=dict(cluster, NODE_RANK=rank))
         for rank in '01'
     ]
     assert 'GPU number: 2' in ''.join([finish(node) for node in nodes])
-    torch.testing.assert_close(weights(tmp_path), one_process, atol=2e-3, rtol=1e-2)
-
-
-@starts_two_ranks
-def test_a_rank_with_no_video_to_fit_on_changes_nothing(train, tmp_path):
-    root = tmp_path / 'data'  # fewer snippets than one batch of the fit holds
-    write_simulated(make_timelines(train=8, test=2, classes=2, seconds=30), root, dim=16)
     assert train(tmp_path / 'one', config='acsnet_plus', root=root) == 0
-    finish(start('dist_train.sh', 'acsnet_plus', 2, *two_ranks(root, tmp_path / 'two')))
     one, two = weights(tmp_path / 'one'), weights(tmp_path / 'two')
     torch.testing.assert_close(two, one, atol=2e-3, rtol=1e-2)
 

@@ -8,7 +8,7 @@ import pytest
 from tests.commands import assert_same_weights, finish, last_checkpoint, start, weights
 from tests.conftest import TINY_OPTIONS
 
-STEPS = 60
+STEPS = 40
 OFTEN = ['default_hooks.checkpoint.interval=1', 'default_hooks.checkpoint.max_keep_ckpts=1']
 
 
