@@ -11,7 +11,6 @@ examples:
 """
 
 import argparse
-import atexit
 import gc
 from pathlib import Path
 
@@ -54,10 +53,9 @@ def run(args: argparse.Namespace) -> None:
     if not args.labels and not args.labels_from_folders:
         refuse_sheet_options(args, '--labels or --labels-from-folders')
     require_video_extra()
-    # torch and transformers make very many lasting objects. Walking them again and again, and
-    # once more at exit, would take the garbage collector seconds.
+    # torch and transformers make very many lasting objects. Walking them again and again would
+    # take the garbage collector seconds.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     from ..extraction.dataset import extract_data_root
 
     options = args.rgb, args.flow, args.fps, args.stride

@@ -36,7 +36,8 @@ def _model_folder(model: str) -> Path:
         folder = Path(snapshot_download(model, allow_patterns=files, local_files_only=True))
         if any(folder.glob('*.safetensors')):
             return folder
-    return Path(snapshot_download(model, allow_patterns=files))
+    # One connection is enough, as one file holds nearly all of the bytes.
+    return Path(snapshot_download(model, allow_patterns=files, max_workers=1))
 
 
 def _load(folder: Path) -> tuple[Any, set[str]]:

@@ -32,7 +32,7 @@ def test_the_default_model_sees_a_frame_as_it_would_a_still_clip():
     try:
         stream = build_extractor(make_settings(), 'cpu').streams['rgb']
     except InputError as error:
-        if 'cannot load' not in str(error):
+        if not isinstance(error.__cause__, OSError):
             raise
         pytest.skip(str(error))  # it has not been downloaded, and there is no network
     found = stream(SNIPPETS)
