@@ -31,10 +31,11 @@ from ..formats.video_files import as_text, find_files, name_files
 from ..progress import progress
 from ..structures import Video
 from .choices import make_settings
+from .doubts import warn_of_copies_in_training, warn_of_doubtful_labels
 from .extractor import Extractor, build_extractor, extract_video
 from .index import read_index, write_index
 from .inputs import warn_of_unknown_files
-from .labelling import labels_from_sheets, warn_of_doubtful_labels, with_earlier_subsets
+from .labelling import labels_from_sheets, with_earlier_subsets
 from .naming import name_in_root
 from .video import is_mirrored
 
@@ -164,7 +165,7 @@ def extract_data_root(
             given = labels_from_sheets(sheets, naming, others, options)
         if from_folders or any(role_in_name(Path(sheet).stem) for sheet in sheets):
             given = with_earlier_subsets(given, known)
-        warn_of_doubtful_labels(given, known, naming.replaced)
+        warn_of_doubtful_labels(given, known, naming)
         videos = _all_videos(known, given, others | files)
 
         extractor = build_extractor(settings or earlier.extractor or make_settings(), device)
@@ -187,6 +188,7 @@ def extract_data_root(
             ready = write_index(out, videos, extractor.settings)
             if not ready and earlier.extractor:  # nothing was replaced, so keep what there was
                 ready = write_index(out, videos, earlier.extractor)
+    warn_of_copies_in_training(features, ready)
     outcome.labelled = [name for name, video in ready.items() if video.labels is not None]
     outcome.unlabelled = [name for name, video in ready.items() if video.labels is None]
     return outcome

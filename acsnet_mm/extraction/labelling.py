@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError, listing
-from ..formats import SheetOptions, subset_role
+from ..formats import SheetOptions
 from ..formats.ground_truth import AnnotationFile
 from ..formats.text import located
 from ..formats.video_files import index_files, match_rows
@@ -42,7 +42,9 @@ def labels_from_sheets(
     rows = AnnotationFile(sheets[0], options, sheets[1:]).with_times().videos
     files, sheet = others | naming.files | naming.refused, listing(map(str, sheets))
     with located(sheet):
-        names = match_rows(rows, files)
+        # A deleted video's row does not pass to another video of the same file name.
+        names = match_rows(rows, naming.deleted | files)
+        names = {row: name for row, name in names.items() if name in files}
         given = {name: replace(rows[row], name=name) for row, name in names.items()}
         unlisted = {name: file for name, file in naming.files.items() if name not in given}
         earlier_only = others.keys() - naming.files.keys() - naming.refused.keys()
@@ -71,22 +73,3 @@ def with_earlier_subsets(given: dict[str, Video], earlier: Mapping[str, Video]) 
         name: replace(video, subset=video.subset or earlier.get(name, video).subset)
         for name, video in given.items()
     }
-
-
-def warn_of_doubtful_labels(
-    given: Mapping[str, Video], earlier: Mapping[str, Video], replaced: Sequence[str]
-) -> None:
-    """Name the videos that are no longer held out, and the changed files that keep old labels."""
-    freed = [
-        name
-        for name, video in given.items()
-        if subset_role(video.subset) == 'train' != subset_role(earlier.get(name, video).subset)
-    ]
-    if freed:
-        logger.warning(f'these videos were held out, and are no longer: {listing(freed, 20)}')
-    labelled = (name for name, video in earlier.items() if video.labels is not None)
-    if stale := sorted({*replaced} & {*labelled} - given.keys()):
-        logger.warning(
-            f'these files have changed, and keep their labels: {listing(stale, 20)}. If they are '
-            'other videos now, give their labels again'
-        )

@@ -16,13 +16,15 @@ class Naming:
     Attributes:
         files: Those that the run may extract.
         moved: The earlier record of each of them that had another name before it was moved.
-        replaced: Those that are at their old path, but begin with other content.
+        replaced: Those that have taken an earlier file's place, and begin with other content.
+        deleted: The earlier videos that are gone, and that no file of this run may be a copy of.
         refused, owners: Files whose name belongs to another video, and that video's path.
     """
 
     files: dict[str, Path] = field(default_factory=dict)
     moved: dict[str, Record] = field(default_factory=dict)
     replaced: list[str] = field(default_factory=list)
+    deleted: dict[str, Path] = field(default_factory=dict)
     refused: dict[str, Path] = field(default_factory=dict)
     owners: dict[str, str] = field(default_factory=dict)
 
@@ -36,6 +38,12 @@ def _is_copy(record: Record, file: Path) -> bool:
     if os.path.exists(record.source):
         return filecmp.cmp(file, record.source, shallow=False)
     return file.stat().st_size == record.stamp[0] and _begins_alike(record, file)
+
+
+def _takes_place_of(record: Record, path: str) -> bool:
+    """Whether a file has a record's path or, as a converted one does, only another extension."""
+    same_stem = os.path.splitext(path)[0] == os.path.splitext(record.source)[0]
+    return path == record.source or (same_stem and not os.path.exists(record.source))
 
 
 def name_in_root(features: Path, known: Iterable[str], files: Mapping[str, Path]) -> Naming:
@@ -52,7 +60,7 @@ def name_in_root(features: Path, known: Iterable[str], files: Mapping[str, Path]
     naming = Naming()
     for name, file in files.items():
         owner, path = read_record(features, name), os.path.abspath(file)
-        if own := owner if owner and owner.source == path else by_path.get(path):
+        if own := owner if owner and _takes_place_of(owner, path) else by_path.get(path):
             naming.files[own.name] = file
             if file.exists() and stamp_of(file) != own.stamp and not _begins_alike(own, file):
                 naming.replaced.append(own.name)
@@ -65,4 +73,6 @@ def name_in_root(features: Path, known: Iterable[str], files: Mapping[str, Path]
             naming.files.setdefault(name, file)
         else:
             naming.refused[name], naming.owners[name] = file, owner.source
+    sizes = {file.stat().st_size for file in files.values() if file.exists()}
+    naming.deleted = {x.name: Path(x.source) for x in gone.values() if x.stamp[0] not in sizes}
     return naming

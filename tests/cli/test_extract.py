@@ -269,6 +269,39 @@ def test_a_video_has_its_own_features_beside_its_namesake_in_a_subsets_folder(ex
         assert found['rgb'] == tmp_path / f'data/features/rgb/{name}.npy'
 
 
+def test_a_split_by_moving_or_copying_is_pointed_out(extract, tmp_path, warnings_of):
+    for seconds, name in enumerate('ab', 1):
+        write_video(tmp_path / f'all/train/hop/{name}.mp4', seconds / 10)
+    extract('all', '--labels-from-folders')
+    os.renames('all/train/hop/a.mp4', 'all/test/hop/a.mp4')
+    extract('all')
+    assert 'keep both: test/hop/a. To take them' in warnings_of.pop()
+    shutil.copy('all/train/hop/b.mp4', 'all/test/hop')
+    extract('all', '--labels-from-folders')
+    assert len(warnings_of) == 1 and 'too high: test/hop/b (as train/hop/b). ' in warnings_of[0]
+
+
+@pytest.mark.parametrize(('more', 'expected'), [('', None), ('feb/a,fall\n', ('fall',))])
+def test_a_deleted_videos_row_stays_its_own(extract, tmp_path, more, expected):
+    for seconds, name in enumerate(['a', 'b', 'feb/a'], 1):
+        write_video(tmp_path / f'all/{name}.mp4', seconds / 10)
+    Path('labels.csv').write_text(f'video,labels\na,jump\nb,\n{more}')
+    extract('all', '--labels', 'labels.csv')
+    os.remove('all/a.mp4')
+    assert extract('all', '--labels', 'labels.csv')[0] == 0
+    assert labels() == {'b': (), 'feb/a': expected}
+
+
+def test_a_converted_video_keeps_its_label_and_a_label_from_afar_is_named(extract, warnings_of):
+    extract('videos', '--labels', 'labels.csv')
+    os.remove('videos/day 1/été.mp4')
+    write_video(Path('videos/day 1/été.mkv').absolute(), 1.28)
+    assert extract('videos')[0] == 0 and labels() == LABELS
+    Path('labels.csv').write_text('video,labels\nday 1/été,fall\nday 2/été,\n')
+    extract('videos/day 2', '--labels', 'labels.csv')
+    assert warnings_of[-1] == 'these videos of earlier runs get other labels: day 1/été'
+
+
 def test_several_sheets_are_read_as_one(extract, tmp_path):
     (tmp_path / 'one.csv').write_text('video,labels\nday 1/été,jump\n', 'utf-8')
     (tmp_path / 'two.csv').write_text('file;label\nday 2/été;fall\n', 'utf-8')
