@@ -11,6 +11,7 @@ from ..errors import InputError, listing
 from ..formats import Review, label_key, match_names, read_reviews, select_subset
 from ..formats.ground_truth import AnnotationFile
 from ..formats.names import NameIndex, Spelling
+from ..formats.text import warn_once
 from ..structures import Events, Video
 from .times import Times, event_rows
 
@@ -42,15 +43,14 @@ def _may_be(name: str, video: Video) -> bool:
     return Spelling.of(name).likeness(Spelling.of(video.source)) is not None
 
 
-def _refuse_unclear(names: dict[str, str], videos: Mapping[str, Video]) -> None:
-    """A report on one folder calls ``feb/a`` just ``a``, which may be an older video's name."""
-    unjudged = videos.keys() - names.values()
-    waiting = NameIndex((name, name) for name in unjudged if videos[name].labels is None)
+def _warn_of_namesakes(names: dict[str, str], videos: Mapping[str, Video]) -> None:
+    """A report on one folder calls ``feb/a`` just ``a``, which may be another video's name."""
+    unjudged = NameIndex((name, name) for name in videos.keys() - names.values())
     for name, match in names.items():
-        if rivals := [x for x in waiting.find(name) if _may_be(name, videos[x])]:
-            raise InputError(
-                f'the reviewed video {name!r} could be {videos[match].source or match} or '
-                f'{listing(videos[x].source or x for x in rivals)}: write more of its path'
+        if others := sorted(x for x in unjudged.find(name) if _may_be(name, videos[x])):
+            warn_once(
+                f'the verdicts on {name!r} count for {videos[match].source or match}. If they are '
+                f'about {listing(others)}, write that name in the review'
             )
 
 
@@ -58,14 +58,19 @@ def _reviews_by_video(paths: Sequence[str | Path], file: AnnotationFile) -> dict
     """The verdicts in these files, by the name that each video has in the data root."""
     reviews, videos = read_reviews(paths), file.labels.videos
     names = {k: v for k, v in match_names(reviews, videos).items() if _may_be(k, videos[v])}
-    _refuse_unclear(names, videos)
+    _warn_of_namesakes(names, videos)
     if unknown := [name for name in reviews if name not in names]:
         root = quote(str(file.path.parent))
         if file.labels.extractor:
-            remedy = f'Add each with: acsnet extract VIDEO --out {root}'
+            remedy = f'Add any other with: acsnet extract VIDEO --out {root}'
         else:
-            remedy = f'Add them to its features and its sheet, and run: acsnet prepare csv {root}'
-        raise InputError(f'{root} lacks these reviewed videos: {listing(unknown)}. {remedy}')
+            remedy = (
+                f'Add any other to its features and its sheet, and run: acsnet prepare csv {root}'
+            )
+        raise InputError(
+            f'{root} lacks these reviewed videos: {listing(unknown)}. If one has been renamed, '
+            f'write its new name in the review. {remedy}'
+        )
     return {names[name]: review for name, review in reviews.items()}
 
 

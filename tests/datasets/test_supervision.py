@@ -76,7 +76,7 @@ def test_a_complete_video_has_only_its_correct_events_and_later_files_win(root):
     assert [video.labels for video in dataset.videos] == [('run',), (), ()]
 
 
-def test_verdicts_reach_no_other_video_of_the_same_name(root):
+def test_verdicts_reach_no_other_video_of_the_same_name(root, warnings_of):
     document = json.loads((root / 'gt.json').read_text())
     document['database']['b']['source'] = '/videos/jan/b.mp4'
     (root / 'gt.json').write_text(json.dumps(document))
@@ -84,9 +84,10 @@ def test_verdicts_reach_no_other_video_of_the_same_name(root):
         reviewed(root, 'feb/b,fall,1,3,correct')
     document['database']['feb/b'] = dict(source='/videos/feb/b.mp4')
     (root / 'gt.json').write_text(json.dumps(document))
-    with pytest.raises(InputError, match=r'could be /videos/jan/b\.mp4 or /videos/feb/b\.mp4'):
-        reviewed(root, 'b,fall,1,3,correct')
     assert known(reviewed(root, 'jan/b,fall,1,3,correct'), 'b') == dict(fall='-++-....')
+    assert not warnings_of
+    reviewed(root, 'b,fall,1,3,correct')
+    assert 'count for /videos/jan/b.mp4. If they are about feb/b' in warnings_of[0]
 
 
 def test_held_out_verdicts_are_left_out_and_a_strange_video_is_an_error(root):
