@@ -13,6 +13,7 @@ def python(*arguments, **options):
         [sys.executable, *map(str, arguments)], capture_output=True, text=True, **options
     )
     assert done.returncode == 0, done.stdout + done.stderr
+    assert 'UserWarning: Multi' not in done.stderr
     return done.stdout
 
 

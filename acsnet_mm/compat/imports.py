@@ -35,9 +35,14 @@ def silence_missing_ops() -> None:
     warnings.filterwarnings('ignore', 'Fail to import ``MultiScaleDeformableAttention``')
 
 
-def silence_old_grad_scaler() -> None:
-    """MMEngine's mixed precision builds torch's scaler by an old name, and torch warns of it."""
-    warnings.filterwarnings('ignore', r'`torch\.cuda\.amp\.GradScaler')
+def silence_old_names() -> None:
+    """MMEngine uses old names for the gradient scaler and for an option of distributed models."""
+    warnings.filterwarnings('ignore', r'`(torch\.cuda\.amp\.GradScaler|broadcast_buffers`)')
+
+
+def silence_start_method() -> None:
+    """MMEngine takes Python's default way to start a process for a choice that it overrules."""
+    warnings.filterwarnings('ignore', 'Multi-processing start method .* setting `forkserver`')
 
 
 def restore_find_loader() -> None:

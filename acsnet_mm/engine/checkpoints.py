@@ -1,6 +1,5 @@
 """What a checkpoint holds, and where a work folder's latest one is."""
 
-import inspect
 import logging
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from ..decoding import DEFAULT_DECODER
 from ..errors import InputError
 from ..formats.extractor_settings import difference
 from ..models import WeakLocalizer
+from ..signatures import signature_of
 from .migration import upgrade
 
 FORMAT_VERSION = 2
@@ -47,7 +47,7 @@ def _spelled_out(cfg: Any, registry: Registry) -> Any:
         return cfg
     kind = cfg.get('type')
     kind = registry.module_dict.get(kind) if isinstance(kind, str) else kind
-    parameters = inspect.signature(kind).parameters.values() if kind else ()
+    parameters = signature_of(kind).parameters.values() if kind else ()
     defaults = {p.name: p.default for p in parameters if isinstance(p.default, str | int | float)}
     return defaults | {key: _spelled_out(value, registry) for key, value in cfg.items()}
 

@@ -1,8 +1,6 @@
 """Finding a config's typos, and its settings that would do nothing, before any work starts."""
 
 import difflib
-import inspect
-from annotationlib import Format
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -10,6 +8,7 @@ from mmaction import registry
 from mmengine import Config, Registry
 
 from ..errors import InputError
+from ..signatures import signature_of
 from .completion import is_weak_localizer
 
 _COUNTS = ('_dataloader.batch_size', 'train_cfg.max_iters', 'train_cfg.max_epochs')
@@ -35,9 +34,7 @@ def _arguments(kind: type) -> set[str] | None:
     names: set[str] = set()
     for owner in kind.__mro__[:-1]:
         if '__init__' in vars(owner):
-            # An annotation may name what is imported for type checking only.
-            signature = inspect.signature(vars(owner)['__init__'], annotation_format=Format.STRING)
-            parameters = signature.parameters.values()
+            parameters = signature_of(vars(owner)['__init__']).parameters.values()
             names |= {parameter.name for parameter in parameters}
             if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
                 return names

@@ -13,6 +13,7 @@ from ..errors import InputError
 from .config_checks import dotted, suggestion
 
 _LOADER = (*inspect.signature(DataLoader).parameters, 'num_batch_per_epoch', '_delete_')
+_NUMBERS = ('.lr', '.weight_decay', '.loss_weight', '.dropout', '.batch_size', '.max_iters')
 _PATHS = ('data_root', 'load_from', 'work_dir')
 #: Read at a config's top level, besides the arguments of MMEngine's runner.
 _TOP_LEVEL = (
@@ -46,9 +47,9 @@ def check_given_once(options: Mapping[str, Any], **folders: str | Path | None) -
 
 
 def _check_number(key: str, old: Any, new: Any) -> None:
-    comma = isinstance(old, float) and isinstance(new, list) and all(type(x) is int for x in new)
-    text = type(old) in (int, float) and isinstance(new, str) and new != 'dynamic'  # a loss scale
-    if comma or text:
+    """The parser makes a list of ``0,001``, and leaves any other mistake as text."""
+    comma = isinstance(new, list) and isinstance(old, float)
+    if key.endswith(_NUMBERS) and type(old) in (int, float) and (comma or isinstance(new, str)):
         raise InputError(f'{key} takes a number such as {old}, with a period for decimals')
 
 

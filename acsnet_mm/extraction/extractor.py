@@ -1,7 +1,6 @@
 """From a video file to two streams of features."""
 
 import ctypes
-import inspect
 import itertools
 import platform
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +16,7 @@ from ..errors import InputError
 from ..formats.extractor_settings import STREAMS, check_settings, grid_of
 from ..formats.features.provenance import stamp_of
 from ..progress import progress
+from ..signatures import signature_of
 from ..structures import TimeGrid
 from . import huggingface, motion, recognizer  # noqa: F401 (they register themselves)
 from .registry import EXTRACTORS, StreamExtractor
@@ -61,7 +61,7 @@ def _build_stream(settings: dict[str, Any], device: torch.device) -> StreamExtra
         known = ', '.join(EXTRACTORS.module_dict)
         raise InputError(f'unknown extractor {settings["type"]}: expected one of {known}')
     try:
-        inspect.signature(kind).bind(device=device, **options)
+        signature_of(kind).bind(device=device, **options)
     except TypeError as error:
         raise InputError(f'extractor {settings["type"]}: {error}') from error
     return kind(device=device, **options)

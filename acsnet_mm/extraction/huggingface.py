@@ -1,6 +1,5 @@
 """Features from an image or video model on the Hugging Face Hub, or in a folder."""
 
-import inspect
 import json
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,6 +10,7 @@ import numpy as np
 import torch
 
 from ..errors import InputError
+from ..signatures import signature_of
 from .flow import spread
 from .registry import (
     EXTRACTORS,
@@ -111,7 +111,7 @@ class HuggingFace(StreamExtractor):
                 'Hugging Face name (its first use needs the network) or a folder, with config.json '
                 'and safetensors weights'
             ) from error
-        if next(iter(inspect.signature(network.forward).parameters)) != 'pixel_values':
+        if next(iter(signature_of(network.forward).parameters)) != 'pixel_values':
             raise InputError(f'{model} is not an image or video model')
         if lacking := sorted(name for name in missing if 'pooler' not in name):
             raise InputError(f'{model}: its weights lack {lacking[0]}')

@@ -123,6 +123,12 @@ def test_options_that_would_do_nothing_are_refused(trained, tiny_root, tmp_path,
     assert all(x in errors for x in ('--seeds chooses', 'disagree', 'need --truth', 'end in .json'))
 
 
+def test_plain_weights_of_which_none_fits_are_refused(train, tmp_path, capsys):
+    torch.save(torch.nn.Linear(2, 2).state_dict(), tmp_path / 'other.pth')
+    assert train(tmp_path / 'run', options=[f'load_from={tmp_path / "other.pth"}']) == 1
+    assert 'none of its weights fit' in capsys.readouterr().err
+
+
 def test_another_localizers_buffer_may_be_absent_but_not_misshapen():
     model = torch.nn.BatchNorm1d(2)
     check_weights(model, dict(model.named_parameters()))

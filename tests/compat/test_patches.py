@@ -68,7 +68,7 @@ def test_a_missing_libgl_is_explained(arguments, tmp_path):
 
 def test_torch_warns_of_the_scaler_that_mmengine_builds(stock, recwarn):
     assert stock.seen['scaler'], 'upstream is fixed'
-    imports.silence_old_grad_scaler()
+    imports.silence_old_names()
     amp_optimizer_wrapper.GradScaler(enabled=False)
     assert not recwarn
 

@@ -30,7 +30,8 @@ def test_two_nodes_train_what_one_process_does_even_if_one_has_no_video_to_fit_o
         start('dist_train.sh', 'acsnet_plus', 1, *arguments, env=dict(cluster, NODE_RANK=rank))
         for rank in '01'
     ]
-    assert 'GPU number: 2' in ''.join([finish(node) for node in nodes])
+    output = ''.join([finish(node) for node in nodes])
+    assert 'GPU number: 2' in output and 'FutureWarning' not in output
     assert train(tmp_path / 'one', config='acsnet_plus', root=root) == 0
     one, two = weights(tmp_path / 'one'), weights(tmp_path / 'two')
     torch.testing.assert_close(two, one, atol=2e-3, rtol=1e-2)

@@ -11,7 +11,9 @@ from tests.commands import ROOT, assert_same_weights
 def test_the_guides_localizer_needs_no_edit_to_the_package(train, tiny_root, tmp_path, monkeypatch):
     guide = (ROOT / 'docs' / 'extending.md').read_text()
     for name, code in re.findall(r'```python\n# (my_\w+\.py)\n(.*?)```', guide, re.DOTALL):
-        (tmp_path / name).write_text(code)
+        # An annotation may name what is not there when the code runs.
+        (tmp_path / name).write_text(code.replace('**kwargs):', '**kwargs: Absent):'))
+    assert 'Absent' in (tmp_path / 'my_localizer.py').read_text()
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     options = dict(

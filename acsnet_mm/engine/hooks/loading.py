@@ -25,6 +25,7 @@ from ..modules import unwrap
 from ..shapes import check_fits
 
 ORIGIN = 'the checkpoint'
+NOTHING_FITS = f'{ORIGIN} is of another kind of model: none of its weights fit'
 
 
 def check_weights(model: nn.Module, weights: dict[str, Tensor], exactly: bool = False) -> None:
@@ -104,6 +105,9 @@ class ModelRecordHook(Hook):
                 check_weights(model, checkpoint.get('state_dict', checkpoint))
             return
         if fine_tuning and 'acsnet' not in checkpoint.get('meta', {}):
+            names = {x.removeprefix('module.') for x in checkpoint.get('state_dict', checkpoint)}
+            if names.isdisjoint(model.state_dict()):
+                raise InputError(NOTHING_FITS)
             return  # plain weights, which MMEngine loads by their names
         settings = inference_settings(upgrade(checkpoint), ORIGIN)
         saved, weights = settings['model'], checkpoint['state_dict']
@@ -141,7 +145,7 @@ class ModelRecordHook(Hook):
         model = unwrap(runner.model)
         taken = _with_classes(model, checkpoint['state_dict'], trained, wanted)
         if not taken:
-            raise InputError(f'{ORIGIN} is of another kind of model: none of its weights fit')
+            raise InputError(NOTHING_FITS)
         checkpoint['state_dict'] = model.state_dict() | taken
         known = set(map(label_key, trained))
         new = [name for name in wanted if label_key(name) not in known]
