@@ -106,8 +106,8 @@ def read_reviews(paths: Iterable[str | Path]) -> dict[str, Review]:
     """The verdicts of these files, by the video's name without its extension.
 
     A later row replaces one with the same video, label and times. A later file also replaces the
-    verdicts on events of which its own cover half: another model's detections never
-    have quite the same times.
+    verdicts on events of which its own cover half: another model's detections never have quite
+    the same times.
     """
     videos: dict[str, _Verdicts] = defaultdict(dict)
     spelled: dict[tuple[str, ...], str] = {}
