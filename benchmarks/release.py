@@ -13,6 +13,8 @@ from pathlib import Path
 from .common import Row, acsnet, add_folder_argument, print_rows, python, simulated, spread
 
 PAPER, PLUS = 'acsnet_i3d_thumos', 'acsnet_plus_i3d_thumos'
+#: Release 0.2.0 cannot train without this function, which Python 3.14 removed. Both get it alike.
+SITE = 'import importlib.util, pkgutil; pkgutil.find_loader = importlib.util.find_spec'
 INFERENCE = """
 import sys, time
 from pathlib import Path
@@ -35,7 +37,9 @@ class Release:
         folder.mkdir()
         compileall.compile_dir(checkout / 'acsnet_mm', quiet=1)  # as an installation does
         self.root, self.folder = root, folder
-        self.options = dict(cwd=folder, env=dict(os.environ, PYTHONPATH=str(checkout.resolve())))
+        (folder / 'sitecustomize.py').write_text(SITE)
+        path = os.pathsep.join(map(str, [checkout.resolve(), folder]))
+        self.options = dict(cwd=folder, env=dict(os.environ, PYTHONPATH=path))
 
     def command(self, *arguments: object) -> float:
         return acsnet(*arguments, **self.options).seconds
