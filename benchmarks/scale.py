@@ -65,8 +65,11 @@ def many_videos(scratch: Path) -> Iterator[Row]:
 
     for config in (PAPER, PLUS):
         for videos in (1_500, 15_000):
-            usage = train(config, scratch / str(videos), 300, preexec_fn=cap)[1]
-            yield f'{config}, 300 steps and test, {videos:,} videos', str(usage), 'within the cap'
+            try:
+                result = str(train(config, scratch / str(videos), 300, preexec_fn=cap)[1])
+            except SystemExit:  # any failure but for lack of memory comes again
+                result = f'MISSED. Without the cap: {train(config, scratch / str(videos), 300)[1]}'
+            yield f'{config}, 300 steps and test, {videos:,} videos', result, 'within the cap'
 
 
 def long_video(scratch: Path) -> Iterator[Row]:
