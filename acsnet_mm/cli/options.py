@@ -32,6 +32,13 @@ def _cfg_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_skip_missing(parser: argparse.ArgumentParser) -> None:
+    """Add the option that a data set's error about missing features names."""
+    parser.add_argument(
+        '--skip-missing', action='store_true', help='leave out the videos that have no features'
+    )
+
+
 def add_config_arguments(parser: argparse.ArgumentParser, checkpoint: bool = False) -> None:
     """Add CONFIG, optionally CHECKPOINT, and the options that change the config."""
     parser.add_argument('config', help='a config file, or the name of a shipped config')
@@ -39,9 +46,7 @@ def add_config_arguments(parser: argparse.ArgumentParser, checkpoint: bool = Fal
         parser.add_argument('checkpoint', help='a checkpoint, or a work folder for its last one')
     parser.add_argument('--data-root', help='the folder with gt.json and the features')
     parser.add_argument('--work-dir', help='where to write (default: work_dirs/<config name>)')
-    parser.add_argument(
-        '--skip-missing', action='store_true', help='leave out the videos that have no features'
-    )
+    add_skip_missing(parser)
     _cfg_options(parser)
 
 

@@ -19,7 +19,7 @@ from ..errors import InputError
 from ..formats import read_ground_truth, select_subset, split_subsets
 from ..formats.outputs import check_outputs
 from ..structures import Video
-from .options import localizer_from
+from .options import add_skip_missing, localizer_from
 from .rescore import add_model_arguments
 
 
@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action='store_true',
         help="add the held-out videos' true segments, for the other program's evaluation",
     )
-    add('--skip-missing', action='store_true', help='leave out the videos that have no features')
+    add_skip_missing(parser)
     add('--prefix', default='', help="for the names in MMAction2's files, such as v_")
 
 

@@ -58,7 +58,7 @@ class CrossValidation:
         missed, wrong = self.labels & ~self.found, self.found & ~self.labels
         counts = Counter(
             (self.classes[true], self.classes[other])
-            for video, true in np.argwhere(missed).tolist()
+            for video, true in np.argwhere(missed)
             for other in np.flatnonzero(wrong[video]).tolist()
         )
         return [(*pair, count) for pair, count in counts.most_common() if count > 1]

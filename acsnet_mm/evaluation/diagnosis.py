@@ -108,9 +108,7 @@ def _nearest(verdicts: Verdicts) -> tuple[np.ndarray, np.ndarray]:
     order = np.lexsort((found.label[i] == truth.label[j], overlap, i))
     last = order[np.flatnonzero(np.diff(i[order], append=-1))]
     best, label = np.zeros(len(found)), np.full(len(found), -1)
-    i, j = i[last], j[last]
-    best[i] = overlap[last]
-    label[i] = truth.label[j]
+    best[i[last]], label[i[last]] = overlap[last], truth.label[j[last]]
     return best, label
 
 

@@ -31,7 +31,7 @@ def class_ap(verdicts: Verdicts, copies: np.ndarray | None = None) -> dict[int, 
         own = rows[bounds[label] : bounds[label + 1]]
         hits, excused = verdicts.hit.take(own, axis=1), verdicts.excused[:, own]
         ap[label] = [
-            average_precision(hit[hit | ~ignored], int(positives[label]), verdicts.interpolated)
+            average_precision(hit[hit | ~ignored], positives[label], verdicts.interpolated)
             for hit, ignored in zip(hits, excused, strict=True)
         ]
     return ap

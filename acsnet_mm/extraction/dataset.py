@@ -103,9 +103,11 @@ def _outdated(features: Path, names: Iterable[str], settings: dict[str, Any]) ->
     return {r.name: Path(r.source) for r in records if r and difference(r.extractor, settings)}
 
 
-def _renamed(videos: dict[str, Video], new_names: dict[str, str]) -> dict[str, Video]:
-    renamed = {new: replace(videos[old], name=new) for old, new in new_names.items()}
-    return {name: video for name, video in videos.items() if name not in new_names} | renamed
+def _renamed(videos: dict[str, Video], moved: dict[str, Record]) -> dict[str, Video]:
+    """The videos, with those that have been moved under their new names."""
+    renamed = {name: replace(videos[record.name], name=name) for name, record in moved.items()}
+    old_names = {record.name for record in moved.values()}
+    return {name: video for name, video in videos.items() if name not in old_names} | renamed
 
 
 def _all_videos(
@@ -155,8 +157,7 @@ def extract_data_root(
                 f'{file}: in this data root the name {name!r} belongs to {naming.owners[name]}. '
                 'Move it into a subfolder of the folder that you give, or choose another --out',
             )
-        new_names = {record.name: name for name, record in naming.moved.items()}
-        known = _renamed(earlier.videos, new_names)
+        known = _renamed(earlier.videos, naming.moved)
         files, others = naming.files, _from_other_inputs(known.values(), inputs)
         given = {}
         if from_folders:

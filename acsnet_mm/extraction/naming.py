@@ -53,14 +53,15 @@ def name_in_root(features: Path, known: Iterable[str], files: Mapping[str, Path]
         known: The names of the data root's videos.
         files: By the names that they would get in a new data root.
     """
-    records = [record for name in known if (record := read_record(features, name))]
-    by_path = {record.source: record for record in records}
+    records = {name: record for name in known if (record := read_record(features, name))}
+    by_path = {record.source: record for record in records.values()}
     # Moving a file changes neither its size nor its time.
-    gone = {tuple(each.stamp): each for each in records if not os.path.exists(each.source)}
+    gone = {tuple(x.stamp): x for x in records.values() if not os.path.exists(x.source)}
     naming = Naming()
     for name, file in files.items():
-        owner, path = read_record(features, name), os.path.abspath(file)
-        if own := owner if owner and _takes_place_of(owner, path) else by_path.get(path):
+        owner, path = records.get(name) or read_record(features, name), os.path.abspath(file)
+        own = owner if owner and _takes_place_of(owner, path) else by_path.get(path)
+        if own:
             naming.files[own.name] = file
             if file.exists() and stamp_of(file) != own.stamp and not _begins_alike(own, file):
                 naming.replaced.append(own.name)
