@@ -10,6 +10,7 @@ import numpy as np
 
 from ..datasets import FeatureDataset
 from ..datasets.boundary_dataset import played_duration
+from ..datasets.reviews import corrected
 from ..decoding.known_labels import SMOOTHING, decode_known, smoothed
 from ..decoding.rescoring import PROPOSAL_WEIGHT, rescore
 from ..engine.checkpoints import check_extractor
@@ -85,6 +86,7 @@ def pseudo_label(
     smoothing: float = SMOOTHING,
     feature_dir: str = '',
     skip_missing: bool = False,
+    reviews: Sequence[str | Path] = (),
 ) -> GroundTruth:
     """The training videos that have a label, with the model's detections of it as their events.
 
@@ -95,12 +97,19 @@ def pseudo_label(
             length, since a long action in fragments teaches boundaries that are not there.
         feature_dir: Where to look for features, if the data root holds several kinds.
         skip_missing: Leave out the videos that have no features.
+        reviews: Files of verdicts. They correct the labels and the detections that they judge.
     """
     if not 0 <= smoothing <= 1:
         raise InputError(f'the smoothing must be from 0 to 1, not {smoothing}')
     dataset = _open_dataset(
-        model, data_root, subset=subset, feature_dir=feature_dir, skip_missing=skip_missing
+        model,
+        data_root,
+        subset=subset,
+        feature_dir=feature_dir,
+        skip_missing=skip_missing,
+        reviews=reviews,
     )
+    dataset.check_reviews()
     wanted = [index for index, video in enumerate(dataset.videos) if video.labels]
     names = dataset.classes
     known = {label_key(name): index for index, name in enumerate(model.model.classes)}
@@ -122,9 +131,13 @@ def pseudo_label(
     labelled = {}
     for video, scores in _predictions(model, dataset, wanted):
         found = decode(video, smoothed(scores, sigma))
+        events = found.to_events(classes, dataset.time_grid, video)
+        if review := dataset.supervision.reviews.get(video.name):
+            events = corrected(events, review)
+            events = events.select(np.diff(events.segments)[:, 0] > 0)  # a click is no segment
         labelled[video.name] = replace(
             video,
-            events=found.to_events(classes, dataset.time_grid, video),
+            events=events,
             duration=played_duration(video, len(scores), dataset.time_grid),
         )
     if empty := [name for name, video in labelled.items() if not video.events]:

@@ -38,7 +38,7 @@ def json_file(text: str) -> Path:
     return Path(text)
 
 
-def save(out: Path, found: Detections, **extras: bool) -> None:
+def save(out: Path, found: Detections, **extras: object) -> None:
     """Write the detections, and say how many there are."""
     write_detections(out, found, **extras)
     count = sum(map(len, found.values()))

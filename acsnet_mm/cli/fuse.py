@@ -8,11 +8,15 @@ example:
 """
 
 import argparse
+from collections.abc import Sequence
+from pathlib import Path
 
 from ..decoding.fusion import FUSION_IOU, FUSION_SIGMA, fuse_detections
 from ..errors import InputError
-from ..formats import read_detections
+from ..formats import match_names, read_detections
+from ..formats.detections import read_flags
 from ..formats.outputs import check_outputs
+from ..structures import Detections
 from .files import input_file, json_file, save
 
 
@@ -35,10 +39,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _all_flags(paths: Sequence[Path], fused: Detections) -> dict[str, list[str]]:
+    """A reason to distrust one model's result for a video holds for the fused one too."""
+    merged: dict[str, list[str]] = {}
+    for flags in map(read_flags, paths):
+        for given, name in match_names(flags, fused).items():
+            merged[name] = sorted({*merged.get(name, ()), *flags[given]})
+    return merged
+
+
 def run(args: argparse.Namespace) -> None:
     paths = [input_file(path, 'detections.json') for path in args.inputs]
     check_outputs([args.out], paths)
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError('a file is given twice; to make it count more, use --weights')
     models = {str(path): read_detections(path) for path in paths}
-    save(args.out, fuse_detections(models, args.weights, args.iou, args.sigma))
+    fused = fuse_detections(models, args.weights, args.iou, args.sigma)
+    flags = _all_flags(paths, fused)
+    save(args.out, fused, **({'flags': flags} if flags else {}))

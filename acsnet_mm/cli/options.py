@@ -32,6 +32,17 @@ def _cfg_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_reviews(parser: argparse.ArgumentParser, use: str) -> None:
+    """Add ``--review``, whose help begins with what the verdicts are used for."""
+    parser.add_argument(
+        '--review',
+        metavar='FILE',
+        action='append',
+        default=[],
+        help=f'{use} the verdicts that a report saved; may be repeated, and later ones win',
+    )
+
+
 def add_skip_missing(parser: argparse.ArgumentParser) -> None:
     """Add the option that a data set's error about missing features names."""
     parser.add_argument(

@@ -24,17 +24,18 @@ from tqdm import tqdm
 from .. import extraction
 from ..decoding.questions import queue_by_turns
 from ..errors import InputError, listing
-from ..formats import SheetOptions, read_ground_truth, select_subset
+from ..formats import SheetOptions, read_ground_truth, select_subset, split_subsets, subset_role
 from ..formats.event_lists import format_table
 from ..formats.outputs import check_outputs, check_writable
 from ..formats.video_files import match_rows
 from ..progress import progress
-from ..structures import GroundTruth, Localization
+from ..structures import Events, GroundTruth, Localization
 from .files import add_sheet_arguments, ending_in, refuse_sheet_options, sheet_options
 from .options import add_localizer_arguments, localizer_from
 from .result_files import add_result_arguments, keep_best, result_paths, write_result_files
 
 if TYPE_CHECKING:
+    from ..apis import Localizer
     from ..apis.sources import Source
 
 
@@ -95,6 +96,26 @@ def _warn_of_moved_videos(sources: Sequence[Source]) -> None:
         )
 
 
+def _must_extract(model: Localizer, sources: Sequence[Source], cache: Path | None) -> bool:
+    if cache is None or model.extractor is None:
+        return True
+    return not all(extraction.is_cached(s.path, model.extractor, cache) for s in sources)
+
+
+def _asking_about_training(
+    found: Sequence[Localization], sources: Sequence[Source]
+) -> Sequence[Localization]:
+    """Without the questions on held-out videos, whose verdicts teach nothing, unless all are."""
+    listed = {s.video.name: s.video for s in sources if s.video.subset}
+    trained = split_subsets(GroundTruth(listed))[0]
+    held_out = {
+        name for name, x in listed.items() if subset_role(x.subset) != subset_role(trained or '')
+    }
+    if len(held_out) == len(sources):
+        return found
+    return [replace(x, questions=Events()) if x.name in held_out else x for x in found]
+
+
 def _for_each(items: Sequence[Any], work: Callable, activity: str) -> list[Any]:
     """The results of the items that succeed. The others are named on stderr."""
     results = []
@@ -140,7 +161,9 @@ def run(args: argparse.Namespace) -> int:
         sources = _with_truth(sources, args.truth, sheet_options(args))
     if args.cache:
         check_writable(args.cache)
-    elif not any(source.is_features for source in sources):
+    if not any(source.is_features for source in sources) and _must_extract(
+        model, sources, args.cache
+    ):
         _ = model.video_extractor  # if it cannot be loaded, say so once
 
     options = args.ranked, args.threshold, args.duration, args.fps, args.cache
@@ -149,7 +172,7 @@ def run(args: argparse.Namespace) -> int:
         return 1
     found = [keep_best(args, video) for video in found]
     simulated = model.simulated or any(source.simulated for source in sources)
-    _write(args, found, 'Simulated data' if simulated else None)
+    _write(args, _asking_about_training(found, sources), 'Simulated data' if simulated else None)
     done = found
     if args.clips:
         done = _for_each(found, lambda video: extraction.cut_clips(args.clips, video), 'cutting')

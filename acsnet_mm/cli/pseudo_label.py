@@ -19,7 +19,7 @@ from ..errors import InputError
 from ..formats import read_ground_truth, select_subset, split_subsets
 from ..formats.outputs import check_outputs
 from ..structures import Video
-from .options import add_skip_missing, localizer_from
+from .options import add_reviews, add_skip_missing, localizer_from
 from .rescore import add_model_arguments
 
 
@@ -51,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action='store_true',
         help="add the held-out videos' true segments, for the other program's evaluation",
     )
+    add_reviews(parser, 'correct the detections by')
     add_skip_missing(parser)
     add('--prefix', default='', help="for the names in MMAction2's files, such as v_")
 
@@ -81,6 +82,7 @@ def run(args: argparse.Namespace) -> None:
         args.smoothing,
         args.feature_dir,
         args.skip_missing,
+        args.review,
     )
     paths = write_pseudo_labels(args.out, pseudo, held_out, args.prefix)
     count = sum(len(video.events or ()) for video in pseudo.videos.values())

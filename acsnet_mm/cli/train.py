@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 from ..errors import InputError
-from .options import add_config_arguments, add_launcher_arguments, config_from
+from .options import add_config_arguments, add_launcher_arguments, add_reviews, config_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,13 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="continue from a checkpoint; by default the work folder's last, if it has one",
     )
     parser.add_argument('--seed', type=int, help='the random seed (default: a new one, logged)')
-    parser.add_argument(
-        '--review',
-        metavar='FILE',
-        action='append',
-        default=[],
-        help='learn from the verdicts that a report saved; may be repeated, and later ones win',
-    )
+    add_reviews(parser, 'learn from')
     for flag, purpose in {
         '--use-times': "learn from the training videos' clicks and timed segments too",
         '--amp': 'train in mixed precision (bfloat16 on a CPU)',

@@ -23,7 +23,15 @@ from ..formats.ground_truth import AnnotationFile
 from ..formats.missing import usable_videos
 from ..formats.text import warn_once
 from ..structures import TimeGrid, Video, describe_streams
-from ..temporal.grid_check import Extent, TimeGridError, check_events_fit, check_grid, fitting_grid
+from ..temporal.grid_check import (
+    SLACK_SNIPPETS,
+    Extent,
+    TimeGridError,
+    check_events_fit,
+    check_grid,
+    fitting_grid,
+)
+from .reviews import check_within
 from .scan import Scan, scan_features
 from .supervision import Supervision, read_supervision
 from .times import Times
@@ -232,9 +240,18 @@ class FeatureDataset(Dataset):
             for i, video in enumerate(self.videos)
         ]
 
+    def check_reviews(self) -> None:
+        """Refuse verdicts on times that their videos do not have."""
+        for video, length in zip(self.videos, self.lengths, strict=True):
+            if review := self.supervision.reviews.get(video.name):
+                rows = np.array(length + SLACK_SNIPPETS)
+                seconds = video.duration or float(self.time_grid.to_seconds(rows, fps=video.fps))
+                check_within(video.name, review, seconds)
+
     def full_init(self) -> None:
         """Check every file and the time grid. The runner calls this before any work starts."""
         grid, logger = self.time_grid, MMLogger.get_current_instance()
+        self.check_reviews()
         kind = 'simulated videos' if self.simulated else 'videos'
         logger.info(
             f'{"Held out:" if self.test_mode else "Training on"} {len(self):,} {kind} (subset '

@@ -1,19 +1,17 @@
 """What training is told about its videos: labels and, where asked for, times and reviews."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from shlex import quote
 
 import numpy as np
 
 from ..errors import InputError, listing
-from ..formats import Review, label_key, match_names, read_reviews, select_subset
+from ..formats import Review, select_subset
 from ..formats.ground_truth import AnnotationFile
-from ..formats.names import NameIndex, Spelling
-from ..formats.text import warn_once
-from ..structures import Events, Video
-from .times import Times, event_rows
+from ..structures import Video
+from .reviews import apply_review, held_out_among, respelled, reviews_by_video
+from .times import Times
 
 LABELS_ONLY = 'video labels'
 
@@ -27,6 +25,7 @@ class Supervision:
         name: In words, what a model learns from, such as ``video labels and clicks``.
         unlabelled: The names of the subset's other videos.
         notes: What the user should know of that which is not used.
+        reviews: The verdicts that went into ``times``, by video.
     """
 
     videos: list[Video] = field(default_factory=list)
@@ -34,75 +33,7 @@ class Supervision:
     name: str = LABELS_ONLY
     unlabelled: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-
-
-def _may_be(name: str, video: Video) -> bool:
-    """False if a review's name for a video has folders that the video's file does not lie in."""
-    if name == video.name or not video.source:
-        return True
-    return Spelling.of(name).likeness(Spelling.of(video.source)) is not None
-
-
-def _warn_of_namesakes(names: dict[str, str], videos: Mapping[str, Video]) -> None:
-    """A report on one folder calls ``feb/a`` just ``a``, which may be another video's name."""
-    unjudged = NameIndex((name, name) for name in videos.keys() - names.values())
-    for name, match in names.items():
-        if others := sorted(x for x in unjudged.find(name) if _may_be(name, videos[x])):
-            warn_once(
-                f'the verdicts on {name!r} count for {videos[match].source or match}. If they are '
-                f'about {listing(others)}, write that name in the review'
-            )
-
-
-def _reviews_by_video(paths: Sequence[str | Path], file: AnnotationFile) -> dict[str, Review]:
-    """The verdicts in these files, by the name that each video has in the data root."""
-    reviews, videos = read_reviews(paths), file.labels.videos
-    names = {k: v for k, v in match_names(reviews, videos).items() if _may_be(k, videos[v])}
-    _warn_of_namesakes(names, videos)
-    if unknown := [name for name in reviews if name not in names]:
-        root = quote(str(file.path.parent))
-        if file.labels.extractor:
-            remedy = f'Add any other with: acsnet extract VIDEO --out {root}'
-        else:
-            remedy = (
-                f'Add any other to its features and its sheet, and run: acsnet prepare csv {root}'
-            )
-        raise InputError(
-            f'{root} lacks these reviewed videos: {listing(unknown)}. If one has been renamed, '
-            f'write its new name in the review. {remedy}'
-        )
-    return {names[name]: review for name, review in reviews.items()}
-
-
-def _apply_review(
-    video: Video, times: Times, review: Review, spelling: dict[str, str]
-) -> tuple[Video, Times]:
-    """A video's labels and times once a person's verdicts are taken into account.
-
-    Args:
-        spelling: The training set's classes by their ``label_key``. A correct event of another
-            class adds to it.
-    """
-    correct = [
-        (spelling.setdefault(label_key(x), x), a, b) for x, a, b in event_rows(review.correct)
-    ]
-    found = {label for label, _, _ in correct}
-    if review.complete:
-        whole = Times.of(replace(video, events=Events.from_rows(correct)))
-        return replace(video, labels=tuple(sorted(found))), whole
-    wrong = [
-        (spelling[label_key(label)], start, end)
-        for label, start, end in event_rows(review.wrong)
-        if label_key(label) in spelling
-    ]
-    kept = [  # a verdict outranks the annotation that it covers
-        (label, start, end)
-        for label, start, end in event_rows(times.events)
-        if not any(x == label and a <= (start + end) / 2 <= b for x, a, b in correct + wrong)
-    ]
-    if video.labels is not None:
-        video = replace(video, labels=tuple(sorted({*video.labels, *found})))
-    return video, Times(Events.from_rows(kept + correct), times.exhaustive, Events.from_rows(wrong))
+    reviews: dict[str, Review] = field(default_factory=dict)
 
 
 def _name(videos: Sequence[Video], reviewed: bool) -> str:
@@ -128,19 +59,23 @@ def read_supervision(
     if not use_times and file.has_own_times(subset):
         notes.append("The training videos' times are ignored. --use-times learns from them")
 
-    verdicts = _reviews_by_video(reviews, file) if reviews else {}
-    reviewed = [i for i, video in enumerate(videos) if video.name in verdicts]
-    spelling = {label_key(label): label for video in videos for label in video.labels or ()}
-    for i in reviewed:
-        name = videos[i].name
-        before = times.get(name, Times())
-        videos[i], times[name] = _apply_review(videos[i], before, verdicts.pop(name), spelling)
-    if verdicts:
-        notes.append(f'Verdicts on held-out videos are not trained on: {listing(verdicts)}')
+    verdicts = reviews_by_video(reviews, file) if reviews else {}
+    if verdicts and (held_out := held_out_among(verdicts, videos, file)):
+        notes.append(
+            f'Verdicts on held-out videos are not trained on: {listing(held_out.values())}'
+        )
+        verdicts = {name: review for name, review in verdicts.items() if name not in held_out}
+    verdicts = respelled(verdicts, videos)
+    for i, video in enumerate(videos):
+        if review := verdicts.get(video.name):
+            videos[i], times[video.name] = apply_review(
+                video, times.get(video.name, Times()), review
+            )
     return Supervision(
         [video for video in videos if video.labels is not None or video.name in times],
         times,
-        _name(videos, bool(reviewed)),
+        _name(videos, bool(verdicts)),
         [video.name for video in videos if video.labels is None and video.name not in times],
         notes,
+        verdicts,
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..structures import Events, TimeGrid, Video
+from ..temporal.grid_check import SLACK_SNIPPETS
 
 Row = tuple[str, float, float]
 
@@ -47,12 +48,18 @@ class Times:
         """
 
         def snippets(events: Events) -> list[tuple[int, int, int]]:
-            """The class, first snippet and end of each: those whose centre it holds, or one."""
+            """The class, first snippet and end of each: those whose centre it holds, or one.
+
+            An event after the video's end has none, and a rejected one may be of no class.
+            """
             positions = grid.to_positions(events.segments, video.duration, video.fps)
             spans = np.ceil(positions - 0.5).clip(0, length).astype(int)
             middle = positions.mean(axis=1).clip(0, length - 1).astype(int)
             spans = np.where(np.diff(spans) > 0, spans, middle[:, None] + [0, 1])
-            return [(classes[x], a, b) for x, (a, b) in zip(events.labels, spans, strict=True)]
+            rows = zip(
+                events.labels, spans, positions[:, 0] <= length + SLACK_SNIPPETS, strict=True
+            )
+            return [(classes[x], a, b) for x, (a, b), inside in rows if inside and x in classes]
 
         known = np.zeros((length, len(classes)), np.int8)
         known[:, [classes[label] for label in self.exhaustive]] = -1

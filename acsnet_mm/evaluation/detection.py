@@ -11,6 +11,7 @@ import numpy as np
 from ..errors import InputError, listing
 from ..formats import match_names, read_ambiguous, read_detections, select_subset, split_subsets
 from ..formats.ground_truth import AnnotationFile
+from ..formats.outputs import is_own_output
 from ..formats.text import located
 from ..structures import Detections, Video
 from ..temporal.grid_check import check_seconds
@@ -132,6 +133,12 @@ def with_ambiguous(videos: Sequence[Video], path: str | Path) -> list[Video]:
     ]
 
 
+def _unlisted(videos: Sequence[Video], found: Detections) -> list[str]:
+    """The videos that the detections do not name, not even with an empty list."""
+    named = set(match_names(found, [video.name for video in videos]).values())
+    return [video.name for video in videos if video.name not in named]
+
+
 def evaluate_files(
     ground_truth: str | Path | AnnotationFile,
     detections: str | Path,
@@ -174,9 +181,16 @@ def evaluate_files(
         names = match_names(found, gt.videos)
         unscored = {*untimed, *left_out}
         found = {name: x for name, x in found.items() if names.get(name) not in unscored}
+    unlisted = _unlisted(videos, found) if Path(detections).suffix.lower() == '.json' else []
     if file.is_review:  # it says nothing of the other videos
         found = {name: found[name] for name in match_names(found, gt.videos)} or found
-    with located(f'{detections} against {file.path} (subset {subset!r})'):
+    which = '' if file.is_review else f' (subset {subset!r})'
+    with located(f'{detections} against {file.path}{which}'):
+        if unlisted and file.is_review and is_own_output(detections):
+            raise InputError(
+                f'the model was not run on these reviewed videos: {listing(unlisted)}. Run "acsnet '
+                'predict" on all of them with --ranked and --out, or take them out of the review'
+            )
         result = evaluate(videos, found, iou, protocol, classes=classes, **options)
     return replace(
         result,
@@ -184,4 +198,5 @@ def evaluate_files(
         simulated=gt.simulated,
         missing=list(left_out),
         untimed=untimed,
+        unlisted=unlisted,
     )

@@ -34,6 +34,7 @@ class Evaluation:
         supervision: What the model learned from, in words, if that is known.
         missing: The subset's videos that were left out: see ``formats.missing``.
         untimed: Those that were left out because not all their labels have times.
+        unlisted: Those that a JSON file of detections does not name. They are scored.
         errors: What kinds of errors the detections make, if that was asked.
     """
 
@@ -55,6 +56,7 @@ class Evaluation:
     supervision: str | None = None
     missing: Sequence[str] = ()
     untimed: Sequence[str] = ()
+    unlisted: Sequence[str] = ()
     errors: Diagnosis | None = None
 
     @property
@@ -113,6 +115,11 @@ class Evaluation:
             notes.append(
                 f'Not scored: {counted(len(self.untimed), "video")} without segment times '
                 f'({listing(self.untimed, 3)})'
+            )
+        if self.unlisted:
+            notes.append(
+                f'The detections do not name {counted(len(self.unlisted), "video")}, whose events '
+                f'count as missed ({listing(self.unlisted, 3)})'
             )
         if self.num_points:
             notes.append(

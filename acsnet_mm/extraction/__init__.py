@@ -13,7 +13,7 @@ from .choices import make_settings
 from .inputs import warn_of_unknown_files
 
 if TYPE_CHECKING:
-    from .cache import extract_cached
+    from .cache import extract_cached, is_cached
     from .clips import cut_clips, is_clip_in
     from .extractor import build_extractor, extract_video
     from .registry import EXTRACTORS, StreamExtractor
@@ -26,6 +26,7 @@ __all__ = [
     'cut_clips',
     'extract_cached',
     'extract_video',
+    'is_cached',
     'is_clip_in',
     'make_settings',
     'open_video',
@@ -39,6 +40,7 @@ _LAZY = {
     'build_extractor': 'extractor',
     'extract_video': 'extractor',
     'extract_cached': 'cache',
+    'is_cached': 'cache',
     'cut_clips': 'clips',
     'is_clip_in': 'clips',
     'open_video': 'video',

@@ -37,6 +37,11 @@ def _read(entry: Path, stamp: list[int], settings: dict[str, Any]) -> Extraction
         return None
 
 
+def is_cached(path: Path, settings: dict[str, Any], cache: Path) -> bool:
+    """Whether the cache has features of this file, which may have changed since."""
+    return _entry(cache, path, settings).exists()
+
+
 def extract_cached(
     path: str | Path,
     settings: dict[str, Any],

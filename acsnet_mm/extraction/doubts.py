@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import listing
 from ..formats import label_key, subset_role
-from ..formats.features.provenance import read_record
+from ..formats.features.provenance import find_copies
 from ..structures import Video
 from .naming import Naming
 
@@ -61,21 +61,11 @@ def warn_of_doubtful_labels(
 
 def warn_of_copies_in_training(features: Path, videos: Mapping[str, Video]) -> None:
     """Name the held-out videos of which a copy is trained on."""
-    records = filter(None, (read_record(features, name) for name in videos))
-    contents = {
-        record.name: (record.stamp[0], record.digest) for record in records if record.digest
-    }
-    trained = {
-        content: name
-        for name, content in contents.items()
-        if videos[name].labels is not None and not _is_held_out(videos[name])
-    }
+    held_out = [name for name, video in videos.items() if _is_held_out(video)]
+    trained = (name for name, x in videos.items() if x.labels is not None and not _is_held_out(x))
+    copies = find_copies(features, held_out, trained) if held_out else {}
     _warn(
         'these held-out videos are also trained on, so the scores will be too high',
-        (
-            f'{name} (as {trained[content]})'
-            for name, content in contents.items()
-            if content in trained and _is_held_out(videos[name])
-        ),
+        (f'{name} (as {copy})' for name, copy in copies.items()),
         '. Delete one of each pair, or extract into another --out',
     )

@@ -13,6 +13,7 @@ import numpy as np
 from ..errors import InputError, listing
 from ..structures import Detections, Events
 from .json_files import read_json, write_results_json
+from .outputs import is_own_output
 from .sheets.options import WORKBOOK_SUFFIXES
 from .text import located, read_text
 from .thumos import parse_text_detections
@@ -35,6 +36,10 @@ class _File(msgspec.Struct):
     """Videos are parsed one at a time, so that millions of objects are never held at once."""
 
     results: dict[_Key, msgspec.Raw]
+
+
+class _Flags(msgspec.Struct):
+    flags: dict[str, list[str]] = {}
 
 
 _FILE = msgspec.json.Decoder(_File, dec_hook=lambda _, name: _Key(name))
@@ -100,6 +105,13 @@ def read_detections(path: str | Path) -> Detections:
                 raise InputError('it is listed twice: merge the two lists')
             detections[key.name] = _events(raw, to_name)
     return detections
+
+
+def read_flags(path: str | Path) -> dict[str, list[str]]:
+    """By video, the flags in a result that ``acsnet predict`` wrote as JSON. Others have none."""
+    if Path(path).suffix.lower() != '.json' or not is_own_output(path):
+        return {}
+    return msgspec.json.decode(Path(path).read_bytes(), type=_Flags).flags
 
 
 def _items(video: str, events: Events) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from .. import extraction
 from ..errors import InputError
-from ..formats import atomic_write
+from ..formats import VIDEO_EXTENSIONS, atomic_write
 from ..structures import Events, Localization
 from ..structures.localization import FLAGS
 from .style import class_colours, curve_colours
@@ -58,6 +58,7 @@ def _video_data(video: Localization, classes: dict[str, int], report: Path) -> d
         'link': link,
         'bytes': video.source.stat().st_size if video.source and link else None,
         'flags': [f'Caution: {FLAGS[flag]}.' for flag in video.flags],
+        'partial': 'partial' in video.flags,
         'questions': _rows(video.questions, classes),
         'origin': _origin(video.source) if video.source and link else 0,
         'events': _rows(video.events, classes),
@@ -86,6 +87,7 @@ def write_report(
     data = {
         'classes': list(colours.items()),
         'curves': list(curve_colours(localizations).items()),
+        'extensions': sorted(each.removeprefix('.') for each in VIDEO_EXTENSIONS),
         'videos': [_video_data(video, classes, Path(path)) for video in localizations],
     }
     templates = jinja2.Environment(

@@ -138,6 +138,11 @@ def check_events_fit(
     )
 
 
+def lie_outside(segments: np.ndarray, durations: np.ndarray | float) -> np.ndarray:
+    """(K,) whether each of (K, 2) segments starts after its video's end, or ends far beyond it."""
+    return (segments[:, 0] > durations) | (segments[:, 1] > 2 * durations + 1)
+
+
 def check_seconds(segments: np.ndarray, durations: np.ndarray, what: str) -> None:
     """Refuse times of which most lie far outside their video: they are in another unit.
 
@@ -146,7 +151,7 @@ def check_seconds(segments: np.ndarray, durations: np.ndarray, what: str) -> Non
         durations: (K,) seconds of each segment's video; NaN where that is not known.
         what: Names the segments in the message.
     """
-    outside = (segments[:, 0] > durations) | (segments[:, 1] > 2 * durations + 1)
+    outside = lie_outside(segments, durations)
     known = np.isfinite(durations).sum()
     if 2 * outside.sum() > known:
         first = outside.argmax()

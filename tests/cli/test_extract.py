@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from acsnet_mm.cli import main
+from acsnet_mm.datasets import FeatureDataset
 from acsnet_mm.extraction import dataset
 from acsnet_mm.formats import read_ground_truth
 from acsnet_mm.formats.features import FeatureIndex
@@ -360,3 +361,19 @@ def test_refusals(extract, tmp_path, monkeypatch):
     assert (tmp_path / 'data/gt.json').read_text() == foreign
     monkeypatch.setattr(importlib.util, 'find_spec', lambda name: None)
     assert 'pip install' in extract('videos')[1]
+
+
+def test_verdicts_on_a_copy_of_a_held_out_video_are_not_trained_on(extract, tmp_path):
+    Path('labels.csv').write_text(
+        'video,labels,subset\nday 1/été,a,test\nday 2/été,a,train', 'utf-8'
+    )
+    assert extract('videos', '--labels', 'labels.csv')[0] == 0
+    write_video(tmp_path / 'new/other.mp4', 0.5)
+    shutil.copy('videos/day 1/été.mp4', 'new/copy.mp4')
+    assert extract('new')[0] == 0
+    Path('review.csv').write_text(
+        'video,label,start,end,verdict\ncopy,a,0,0.4,correct\nother,a,0,0.4,correct'
+    )
+    supervision = FeatureDataset('data', reviews=['review.csv']).supervision
+    assert [video.name for video in supervision.videos] == ['day 2/été', 'other']
+    assert 'copy (a copy of day 1/été)' in supervision.notes[0]

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from acsnet_mm.cli import main
 from acsnet_mm.decoding.fusion import fuse_detections
 from acsnet_mm.evaluation import evaluate
+from acsnet_mm.formats.event_lists import write_results
 from acsnet_mm.structures import Events, Video
 
 
@@ -108,3 +110,11 @@ def test_it_and_the_help_of_its_kin_load_no_torch():
         'sys.exit(main(["fuse", "a", "--out", "b"]) or "torch" in sys.modules)'
     )
     subprocess.run([sys.executable, '-c', code], check=True)
+
+
+def test_the_flags_of_any_model_are_kept(localization):
+    for name, flag in ('a.json', 'unfamiliar'), ('b.json', 'partial'):
+        flagged = replace(localization('v', [(0, 1, 'dive', 1)]), flags=(flag,))
+        write_results(name, [flagged, localization('sound', [])])
+    fuse('a.json', 'b.json', write('c', (0, 1, 1)))
+    assert json.loads(Path('out.json').read_text())['flags'] == dict(v=['partial', 'unfamiliar'])

@@ -100,6 +100,23 @@ def test_pseudo_labels_have_the_known_labels_and_about_the_true_times(pseudo, ti
             assert 0 <= each['segment'][0] < each['segment'][1] <= entry['duration']
 
 
+def test_a_review_corrects_the_pseudo_labels(trained, pseudo, tiny_root, tmp_path):
+    before = read(pseudo / 'pseudo_labels.json')['database']
+    empty, moved, *others = before
+    first, *rest = before[moved]['annotations']
+    label, (start, end) = first['label'], first['segment']
+    (review := tmp_path / 'review.csv').write_text(
+        f'video,label,start,end,verdict\n{empty},,,,complete\n{moved},{label},{start},{end},wrong\n'
+        f'{moved},{label},0,0.01,correct\n{moved},{label},0.1,0.1,correct'
+    )
+    options = '--review', review, '--out', tmp_path
+    assert run('pseudo-label', trained, '--data-root', tiny_root, *options) == 0
+    after = read(tmp_path / 'pseudo_labels.json')['database']
+    *kept, added = after[moved]['annotations']
+    assert list(after) == [moved, *others] and added['segment'] == [0, 0.01]
+    assert [x['score'] for x in kept] == pytest.approx([x['score'] for x in rest], abs=0.05)
+
+
 def test_smoothing_joins_fragments(trained, tiny_root):
     model, videos = init_localizer(trained), select_subset(read_ground_truth(tiny_root), 'train')
     rough, smooth = (

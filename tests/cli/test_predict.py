@@ -1,11 +1,14 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
+from acsnet_mm import InputError
 from acsnet_mm.cli import main
 from acsnet_mm.formats import read_detections, read_ground_truth, select_subset
 from acsnet_mm.formats.features import FeatureIndex
@@ -160,6 +163,25 @@ def test_a_cached_video_needs_no_extractor(own, tmp_path, monkeypatch, capsys):
     first = capsys.readouterr().out
     monkeypatch.setattr('acsnet_mm.extraction.build_extractor', None)
     assert acsnet(*command) == 0 and capsys.readouterr().out == first
+
+
+def test_an_extractor_that_does_not_load_is_reported_once(own, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(
+        'acsnet_mm.extraction.build_extractor', Mock(side_effect=InputError('gone'))
+    )
+    assert acsnet('predict', own / 'run', own / 'videos', '--cache', tmp_path) == 1
+    assert capsys.readouterr().err.count('gone') == 1
+
+
+def test_the_queue_leaves_out_held_out_videos_unless_all_are(trained, tiny_root, tmp_path):
+    def subsets_asked_about(*options):
+        assert acsnet('predict', trained, tiny_root, '--report', tmp_path / 'r.html', *options) == 0
+        data = re.search(r'id="data"[^>]*>(.*?)</script>', (tmp_path / 'r.html').read_text())[1]
+        return {videos[x['name']].subset for x in json.loads(data)['videos'] if x['questions']}
+
+    videos = read_ground_truth(tiny_root).videos
+    assert subsets_asked_about() == {'train'}
+    assert subsets_asked_about('--subset', 'test') == {'test'}
 
 
 def test_python_api(own):

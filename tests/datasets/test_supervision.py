@@ -6,6 +6,8 @@ import pytest
 from acsnet_mm import InputError
 from acsnet_mm.cli import main
 from acsnet_mm.datasets import FeatureDataset
+from acsnet_mm.datasets.times import Times
+from acsnet_mm.structures import Events, TimeGrid, Video
 
 SHEET = """video,labels,start,end,subset
 a,jump,2,4,train
@@ -94,3 +96,29 @@ def test_held_out_verdicts_are_left_out_and_a_strange_video_is_an_error(root):
     assert reviewed(root, 't,fall,4,6,correct').fingerprint == FeatureDataset(root).fingerprint
     with pytest.raises(InputError, match=r'lacks these reviewed videos: x\..*: acsnet prepare'):
         reviewed(root, 'x,fall,4,6,correct')
+
+
+def test_a_review_names_the_classes_that_it_adds_and_those_that_it_cannot_use(root, warnings_of):
+    dataset = reviewed(root, 'a,Swim,0,2,wrong\na,fal,4,6,wrong\nb,swim,1,3,correct')
+    assert known(dataset, 'a') == dict(Swim='--......') and 'fal' not in dataset.classes
+    added, ignored = warnings_of
+    assert "learned as new classes: 'Swim'" in added and 'are: fall, jump, run' in added
+    assert "verdicts on them are ignored: 'fal'." in ignored
+
+
+def test_a_review_may_remove_a_class_that_it_also_rejects_elsewhere(root):
+    dataset = reviewed(root, 'a,,,,complete\nb,run,1,3,wrong\nb,fall,4,6,wrong')
+    assert dataset.classes == ['fall'] and known(dataset, 'b') == dict(fall='....--..')
+
+
+@pytest.mark.parametrize('times', ['77,121', '11,12', '3,90'])
+def test_a_verdict_past_the_end_of_its_video_is_refused(root, times):
+    reviewed(root, 'b,fall,7,8.5,correct').full_init()
+    with pytest.raises(InputError, match=r'review of b has a verdict on .* in seconds'):
+        reviewed(root, f'b,fall,1,2,correct\nb,fall,{times},wrong').full_init()
+
+
+def test_an_annotation_past_the_end_marks_no_snippet():
+    times = Times(Events.from_rows([('a', 1, 2), ('a', 30, 40), ('a', 50, 50)]))
+    marks = times.by_snippet(Video('v'), 5, TimeGrid(1, 1), dict(a=0))
+    assert marks.T.tolist() == [[-1, 1, -1, 0, 0]]

@@ -4,7 +4,9 @@ import pytest
 
 from acsnet_mm import InputError
 from acsnet_mm.cli import main
-from acsnet_mm.formats import read_reviews
+from acsnet_mm.formats import read_reviews, write_detections
+from acsnet_mm.structures import Events
+from tests.report.pages import SECOND_VERDICTS
 
 REVIEW = """video,label,start,end,verdict
 "'=a","'@hop",1.5,4,correct
@@ -45,13 +47,11 @@ def test_a_review_as_spreadsheets_save_it(tmp_path, text):
     assert read(tmp_path, text) == EXPECTED
 
 
-@pytest.mark.parametrize(
-    ('earlier', 'stays'),
-    [('3,3', False), ('1,2', False), ('2,6', False), ('3,9', True), ('5,5', True)],
-)
-def test_a_later_verdict_replaces_what_it_covers(tmp_path, earlier, stays):
+@pytest.mark.parametrize(('earlier', 'later', 'stays'), SECOND_VERDICTS)
+def test_a_later_verdict_replaces_what_it_judges_again(tmp_path, earlier, later, stays):
     files = (
-        f'video,label,start,end,verdict\na,hop,{x}\n' for x in (f'{earlier},correct', '0,4,wrong')
+        f'video,label,start,end,verdict\na,hop,{x}\n'
+        for x in (f'{earlier},correct', f'{later},wrong')
     )
     assert bool(read(tmp_path, *files)['a'][0]) == stays
 
@@ -89,3 +89,15 @@ def test_eval_scores_the_complete_videos_only(tmp_path, capsys):
     review.write_text(REVIEW.replace('complete', ''))
     assert main(['eval', str(review), str(found)]) == 1
     assert 'marks no video as complete' in capsys.readouterr().err
+
+
+def test_eval_does_not_blame_a_model_for_videos_that_it_never_saw(tmp_path, capsys):
+    review, found = tmp_path / 'review.csv', tmp_path / 'found.json'
+    review.write_text(REVIEW)
+    write_detections(found, dict(b=Events.from_rows([('hop', 5, 7)])))
+    assert main(['eval', str(review), str(found)]) == 1
+    error = capsys.readouterr().err
+    assert 'was not run on these reviewed videos: quiet' in error and 'subset' not in error
+    found.write_text(json.dumps(json.loads(found.read_text()), indent=1))  # as another program's
+    assert main(['eval', str(review), str(found)]) == 0
+    assert 'do not name 1 video, whose events count as missed (quiet)' in capsys.readouterr().out

@@ -3,6 +3,16 @@
 from pathlib import Path
 
 ROWS = [(3, 4, 'jump', 0.9), (1, 2, 'run', 0.6), (4.5, 5, 'jump', 0.2)]
+#: The times of two verdicts, and whether the first stays. The page and training must agree.
+SECOND_VERDICTS = [
+    ('3,3', '0,4', False),
+    ('1,2', '0,4', False),
+    ('2,6', '0,4', False),
+    ('0,9', '4,5', False),
+    ('3,9', '0,4', True),
+    ('5,5', '0,4', True),
+    ('0,4', '2,2', True),
+]
 
 
 def labels(page):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from acsnet_mm.formats import read_reviews
-from tests.report.pages import ROWS, choose_class, drag, labels, press, save
+from tests.report.pages import ROWS, SECOND_VERDICTS, choose_class, drag, labels, press, save
 from tests.video_files import noise_frame, write_video
 
 HTML, FORMULA = '<img src=x onerror=alert(1)>', '=SUM(1,"2")'
@@ -131,7 +131,8 @@ def test_another_recording_of_the_same_name_and_length_has_no_verdicts(
 def test_a_spreadsheets_file_is_merged_and_a_bad_one_changes_nothing(show, localization, saved):
     page = show(localization('v', ROWS))
     press(page, 'j c j c')
-    text = 'Title\n\nVerdict;Video;Label;Start;End;Note\nWrong;v;jump;3,1;4;\n;;\ncomplete;other\n'
+    text = 'Title\n\nVerdict;Video;Label;Start;End;Note\nWrong;v.MP4;jump;3,1;4;\n;;\n'
+    text += ';v;run;0;1;unsure\ncomplete;other\n'
     assert '1 of them are about other videos' in load(page, text.encode())
     expected = ['v run 1 2 correct', 'v jump 3.1 4 wrong', 'other complete']
     header = b'video,label,start,end,verdict\nv,run,0,1,correct\n'
@@ -151,3 +152,28 @@ def test_verdicts_outlive_the_report_but_not_their_video(show, localization, sav
     press(page, 'j c Shift+J j c')
     show(localization('one', [(3.1, 4, 'jump', 0.5)]), localization('two', ROWS, duration=9))
     assert saved(page) == ['one jump 3 4 correct'] and labels(page) == ['jump']
+
+
+def test_a_loaded_verdict_replaces_what_it_judges_again(show, localization, saved):
+    names = [f'v{number}' for number in range(len(SECOND_VERDICTS))]
+    page = show(*(localization(name, [], duration=9) for name in names))
+    for column, verdict in enumerate(['correct', 'wrong']):
+        rows = (
+            f'{x},hop,{each[column]},{verdict}'
+            for x, each in zip(names, SECOND_VERDICTS, strict=True)
+        )
+        load(page, '\n'.join(['video,label,start,end,verdict', *rows]).encode())
+    stayed = [row.split()[0] for row in saved(page) if row.endswith('correct')]
+    assert stayed == [x for x, (*_, stays) in zip(names, SECOND_VERDICTS, strict=True) if stays]
+
+
+def test_verdicts_stay_while_a_recording_and_its_folder_grow(show, localization, saved):
+    page = show(replace(localization('cam', ROWS), flags=('partial',)))
+    press(page, 'j c')
+    load(page, b'video,label,start,end,verdict\nb,run,1,2,wrong\nz,run,1,2,wrong')
+    expected = ['b run 1 2 wrong', 'cam jump 3 4 correct', 'z run 1 2 wrong']
+    grown = localization('b', ROWS), localization('cam', ROWS, duration=9)
+    assert saved(show(*grown)) == expected
+    press(page, 'j j Delete Shift+J j Delete')
+    page.reload()
+    assert saved(page) == expected[2:]

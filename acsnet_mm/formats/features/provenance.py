@@ -10,6 +10,7 @@ them. So features whose record has a stamp are whole.
 import hashlib
 import json
 import os
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -85,6 +86,17 @@ def read_record(features: Path, name: str) -> Record | None:
     except FileNotFoundError, ValueError, TypeError:
         return None
     return record if record.stamp else None
+
+
+def find_copies(features: Path, names: Iterable[str], others: Iterable[str]) -> dict[str, str]:
+    """For each of these videos that was read from a copy of one of the others' files, that one."""
+
+    def contents(names: Iterable[str]) -> dict[str, tuple[int, str]]:
+        records = filter(None, (read_record(features, name) for name in names))
+        return {each.name: (each.stamp[0], each.digest) for each in records if each.digest}
+
+    owners = {content: name for name, content in contents(others).items()}
+    return {name: owners[x] for name, x in contents(names).items() if x in owners}
 
 
 def foreign_features(features: Path, name: str) -> Path | None:

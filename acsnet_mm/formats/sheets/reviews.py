@@ -1,5 +1,6 @@
 """A person's verdicts on detected events: ``video,label,start,end,verdict``."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -84,13 +85,11 @@ def _table_verdicts(table: Table, spelled: dict[tuple[str, ...], str]) -> dict[s
     return videos
 
 
-def _is_judged_again(earlier: _Verdict, later: _Verdicts) -> bool:
-    """Whether a later verdict on the same class covers this click, or half of this event."""
-    key, half = label_key(earlier.label), (earlier.end - earlier.start) / 2
-    return any(
-        label == key and min(each.end, earlier.end) - max(each.start, earlier.start) >= half
-        for (label, _, _), each in later.items()
-    )
+def _judges_again(later: _Verdict, earlier: _Verdict) -> bool:
+    """Whether two verdicts on one class share half of the shorter. A click replaces no event."""
+    shared = min(later.end, earlier.end) - max(later.start, earlier.start)
+    shorter = min(earlier.end - earlier.start, later.end - later.start or math.inf)
+    return shared >= shorter / 2 and label_key(later.label) == label_key(earlier.label)
 
 
 def _review(verdicts: _Verdicts) -> Review:
@@ -106,7 +105,7 @@ def read_reviews(paths: Iterable[str | Path]) -> dict[str, Review]:
     """The verdicts of these files, by the video's name without its extension.
 
     A later row replaces one with the same video, label and times. A later file also replaces the
-    verdicts on events of which its own cover half: another model's detections never have quite
+    verdicts that its own overlap by half of either: another model's detections never have quite
     the same times.
     """
     videos: dict[str, _Verdicts] = defaultdict(dict)
@@ -114,7 +113,11 @@ def read_reviews(paths: Iterable[str | Path]) -> dict[str, Review]:
     for path in paths:
         for table in read_tables(Path(path).expanduser(), _COLUMNS):
             for name, later in _table_verdicts(table, spelled).items():
-                kept = {k: x for k, x in videos[name].items() if not _is_judged_again(x, later)}
+                kept = {
+                    key: earlier
+                    for key, earlier in videos[name].items()
+                    if not any(_judges_again(each, earlier) for each in later.values())
+                }
                 videos[name] = kept | later
     return {name: _review(verdicts) for name, verdicts in videos.items()}
 

@@ -46,7 +46,7 @@ function fromCsv(text) {
     if (header < 0) continue;
     const places = COLUMNS.map(name => titles(lines[header]).indexOf(name));
     return lines.flatMap((cells, index) => {
-      if (index <= header || !cells.some(Boolean)) return [];
+      if (index <= header || !cells[places.at(-1)]) return [];  // it has no verdict
       try {
         return [parseRow(places.map(place => cells[place] ?? ''))];
       } catch (error) {

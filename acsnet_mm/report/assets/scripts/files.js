@@ -1,5 +1,6 @@
 // Saving the review as a file, and loading one.
 const SAVED_KEY = JSON.stringify(['acsnet_mm', location.pathname]);
+const VIDEO_EXTENSION = new RegExp(`\\.(${data.extensions.join('|')})$`, 'i');
 let lastSaved = null;
 
 function isSaved() {
@@ -19,9 +20,13 @@ function saveReview() {
   draw('Saved as review.csv. To learn from it, add --review review.csv to acsnet train.');
 }
 
-// Whether a verdict covers an earlier one's click, or half of its event. Training has the same rule.
-const judgesAgain = (later, old) => later.video === old.video && later.label === old.label &&
-  Math.min(later.end, old.end) - Math.max(later.start, old.start) >= (old.end - old.start) / 2;
+// Whether two verdicts on one class share half of the shorter. A click replaces no event.
+// Training has the same rule.
+function judgesAgain(later, old) {
+  const shared = Math.min(later.end, old.end) - Math.max(later.start, old.start);
+  const shorter = Math.min(old.end - old.start, later.end - later.start || Infinity);
+  return later.label === old.label && shared >= shorter / 2;
+}
 
 // Add a file's verdicts to the page's. Where they differ, the file's win.
 async function loadReview(file) {
@@ -35,16 +40,13 @@ async function loadReview(file) {
     return;
   }
   const byName = new Map(videos.map(video => [video.name.normalize(), video]));
-  const videoOf = row => byName.get(row.video.normalize()) ?? otherVideos;
+  const named = name => byName.get(name) ?? byName.get(name.replace(VIDEO_EXTENSION, ''));
+  const videoOf = row => named(row.video.normalize()) ?? otherVideos;
   const changes = new Map();
-  for (const row of rows) {
-    const video = videoOf(row);
-    if (!changes.has(video)) {
-      const later = rows.filter(other => videoOf(other) === video && other.label);
-      const isKept = old => !later.some(other => judgesAgain(other, old));
-      changes.set(video, video.verdicts.filter(isKept));
-    }
-    changes.set(video, withVerdict(changes.get(video), {...row, video: video.name ?? row.video}));
+  for (const [video, own] of Map.groupBy(rows, videoOf)) {
+    const later = own.map(row => ({...row, video: video.name ?? row.video}));
+    const isKept = old => !later.some(row => row.video === old.video && judgesAgain(row, old));
+    changes.set(video, later.reduce(withVerdict, video.verdicts.filter(isKept)));
   }
   changeVerdicts(changes);
   state.selected = null;

@@ -3,24 +3,38 @@
 // A video's `verdicts` array is replaced on each change and never edited, so undo can keep it.
 
 // Holds the rows of a loaded file that are about other videos, so that saving loses none.
-const otherVideos = {name: null, duration: `${videos.length} from ${videos[0]?.name}`};
+const otherVideos = {name: null};
 const reviewed = [...videos, otherVideos];
 const undoSteps = [], redoSteps = [];
 let storageWorks = true;
 
-// A report written anew under the same name finds the verdicts on the same videos again.
-const storageKey = video =>
-  JSON.stringify(['acsnet_mm', location.pathname, video.name, video.duration, video.bytes]);
+// Where a video's verdicts may be stored; the first place is its own. A report written anew under
+// the same name finds them again, also once a recording is finished or its folder has grown.
+function storageKeys(video) {
+  const key = (...parts) => JSON.stringify(['acsnet_mm', location.pathname, ...parts]);
+  if (video === otherVideos) return videos.map(({name}) => key(name, 'others'));
+  const unfinished = key(video.name, 'partial');
+  return video.partial ? [unfinished] : [key(video.name, video.duration, video.bytes), unfinished];
+}
 
 function restoreVerdicts() {
   for (const video of reviewed) {
     try {
-      video.verdicts = JSON.parse(localStorage.getItem(storageKey(video))) ?? [];
+      const stored = storageKeys(video).map(key => localStorage.getItem(key)).find(Boolean);
+      video.verdicts = JSON.parse(stored ?? '[]');
     } catch {
       video.verdicts = [];
       storageWorks = false;
     }
   }
+  // Loaded rows may be about a video that has joined the report since.
+  const waiting = Map.groupBy(otherVideos.verdicts, row => row.video);
+  const joined = videos.filter(video => waiting.has(video.name));
+  if (!joined.length) return;
+  const changes = new Map(joined.map(video =>
+    [video, video.verdicts.reduce(withVerdict, waiting.get(video.name))]));
+  for (const video of joined) waiting.delete(video.name);
+  applyVerdicts(changes.set(otherVideos, [...waiting.values()].flat()));
 }
 
 // Apply a Map from videos to their new verdicts. Returns the step that takes it back.
@@ -30,8 +44,9 @@ function applyVerdicts(changes) {
     step.changes.set(video, video.verdicts);
     video.verdicts = verdicts;
     try {
-      if (verdicts.length) localStorage.setItem(storageKey(video), JSON.stringify(verdicts));
-      else localStorage.removeItem(storageKey(video));
+      const keys = storageKeys(video);
+      if (verdicts.length) localStorage.setItem(keys.shift(), JSON.stringify(verdicts));
+      for (const key of keys) localStorage.removeItem(key);
     } catch {
       storageWorks = false;
     }
