@@ -1,5 +1,6 @@
 """Starting faster, without the packages that MMEngine imports in case they are wanted."""
 
+import gc
 import importlib
 import importlib.util
 import sys
@@ -15,11 +16,17 @@ _SHARDING = 'mmengine.model.wrappers.fully_sharded_distributed'
 
 def _import_runner_without(packages: Sequence[str]) -> None:
     modules: dict[str, Any] = sys.modules
+    if 'mmengine.runner' in modules:
+        return
     hidden = [name for name in packages if name not in modules]
     modules.update(dict.fromkeys(hidden))
+    # The objects that torch's import makes live for good, so the collector need never visit them.
+    gc.disable()
     try:
         importlib.import_module('mmengine.runner')
     finally:
+        gc.freeze()
+        gc.enable()
         for name in hidden:
             del modules[name]
 
