@@ -1,10 +1,10 @@
-"""Starting faster, without the packages that MMEngine imports in case they are wanted."""
+"""Starting faster, without the packages that OpenMMLab imports in case they are wanted."""
 
 import gc
 import importlib
 import importlib.util
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,20 +14,21 @@ _FOR_TRAINING = ('transformers', 'torch.distributed.optim', 'torch.distributed.f
 _SHARDING = 'mmengine.model.wrappers.fully_sharded_distributed'
 
 
-def _import_runner_without(packages: Sequence[str]) -> None:
+def _import(module: str, stand_ins: Mapping[str, object]) -> None:
+    """Import a module, which finds these in place of some packages. None hides a package."""
     modules: dict[str, Any] = sys.modules
-    if 'mmengine.runner' in modules:
+    if module in modules:
         return
-    hidden = [name for name in packages if name not in modules]
-    modules.update(dict.fromkeys(hidden))
-    # The objects that torch's import makes live for good, so the collector need never visit them.
+    replaced = {name: each for name, each in stand_ins.items() if name not in modules}
+    modules.update(replaced)
+    # The objects that an import makes live for good, so the collector need never visit them.
     gc.disable()
     try:
-        importlib.import_module('mmengine.runner')
+        importlib.import_module(module)
     finally:
         gc.freeze()
         gc.enable()
-        for name in hidden:
+        for name in replaced:
             del modules[name]
 
 
@@ -35,14 +36,17 @@ def import_mmengine_for_inference() -> None:
     """Import MMEngine's runner without the packages that take a third of a short prediction."""
     modules: dict[str, Any] = sys.modules
     modules.setdefault(_SHARDING, SimpleNamespace(MMFullyShardedDataParallel=None))
-    _import_runner_without(_FOR_TRAINING)
+    _import('mmengine.runner', dict.fromkeys(_FOR_TRAINING))
 
 
-def import_mmengine_for_training() -> None:
-    """Import MMEngine's runner, and leave transformers until a config names its optimizer."""
-    _import_runner_without(['transformers'])
+def import_for_training() -> None:
+    """Import the runner and the data sets, but not yet transformers or scipy.stats."""
+    _import('mmengine.runner', {'transformers': None})
     from mmengine.registry import OPTIMIZERS
 
+    from .. import compat  # noqa: F401 (comes before any use of MMAction2)
+
+    _import('mmaction.datasets', {'scipy.stats': SimpleNamespace(mode=_mode)})
     if 'Adafactor' not in OPTIMIZERS.module_dict and importlib.util.find_spec('transformers'):
         OPTIMIZERS.register_module('Adafactor', module=_adafactor)
 
@@ -51,3 +55,9 @@ def _adafactor(params: Any, **settings: Any) -> Any:
     from transformers import Adafactor
 
     return Adafactor(params, **settings)
+
+
+def _mode(*args: Any, **kwargs: Any) -> Any:
+    from scipy.stats import mode
+
+    return mode(*args, **kwargs)

@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
-from .lean_imports import import_mmengine_for_inference, import_mmengine_for_training
+from .lean_imports import import_for_training, import_mmengine_for_inference
 
 if TYPE_CHECKING:
     from mmengine import Config
@@ -106,7 +106,7 @@ def add_launcher_arguments(parser: argparse.ArgumentParser) -> None:
 
 def config_from(args: argparse.Namespace) -> Config:
     """The config that the arguments describe."""
-    import_mmengine_for_training()
+    import_for_training()
     from ..apis import load_config
     from ..engine.completion import datasets_of
     from ..engine.distributed import check_own_gpu

@@ -192,7 +192,7 @@ def test_on_a_gpu_the_features_stay_on_the_device(trained):
     assert 'The features are kept on cuda' in next(trained.glob('*/*.log')).read_text()
 
 
-def test_transformers_is_imported_only_for_its_optimizer(tiny_root, tmp_path):
+def test_slow_packages_are_imported_only_when_they_are_used(tiny_root, tmp_path):
     pytest.importorskip('transformers')
     (config := tmp_path / 'adafactor.py').write_text(
         "_base_ = ['acsnet_mm::mil.py']\n"
@@ -201,7 +201,10 @@ def test_transformers_is_imported_only_for_its_optimizer(tiny_root, tmp_path):
     )
     script = (
         'import sys; from acsnet_mm.cli import main; config, *options = sys.argv[1:];'
-        'assert main(["train", "mil", *options]) == 0 and "transformers" not in sys.modules;'
+        'assert main(["train", "mil", *options]) == 0;'
+        'assert not {"transformers", "scipy.stats"} & set(sys.modules);'
+        'from mmaction.datasets.transforms.pose_transforms import mode;'
+        'assert mode([1, 2, 2]).mode == 2;'
         'assert main(["train", config, *options]) == 0 and "transformers" in sys.modules'
     )
     where = '--data-root', tiny_root, '--work-dir', tmp_path / 'run', '--no-validate'
