@@ -20,13 +20,19 @@ from ..structures import Proposals, SnippetScores
 
 #: The snippets of a piece, besides its overlap. A video of up to two is predicted whole.
 PIECE = 2048
+#: With many classes a piece is shorter, to have about this many values in its class curves.
+PIECE_VALUES = 2**19
 #: The decoder gets about this many values of the class curves at a time, and one curve at least.
 DECODED_VALUES = 2**21
 
 
+def _piece_length(model: WeakLocalizer) -> int:
+    return min(PIECE, max(PIECE_VALUES // model.num_classes, model.reach or 1))
+
+
 def needs_pieces(model: WeakLocalizer, decoder: Decoder, length: int) -> bool:
     """Whether a video is long, and its scores depend on their surroundings only."""
-    return length > 2 * PIECE and decoder.is_local and model.reach is not None
+    return length > 2 * _piece_length(model) and decoder.is_local and model.reach is not None
 
 
 def _run_network(
@@ -37,8 +43,9 @@ def _run_network(
     actionness = np.empty(length, np.float32)
     extras: dict[str, np.ndarray] = defaultdict(lambda: np.empty(length, np.float32))
     means: dict[str, np.ndarray] = {}
-    for start in progress(range(0, length, PIECE), 'Predicting', unit='piece', leave=False):
-        end, first = min(start + PIECE, length), max(start - reach, 0)
+    size = _piece_length(model)
+    for start in progress(range(0, length, size), 'Predicting', unit='piece', leave=False):
+        end, first = min(start + size, length), max(start - reach, 0)
         piece = model.predict([read(slice(first, end + reach))])[0].snippet_scores
         own = slice(start - first, end - first)
         for label, curve in enumerate(piece.class_curves[own].T):

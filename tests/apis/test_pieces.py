@@ -40,6 +40,13 @@ def test_pieces_give_what_the_whole_gives(model, features, ranked, piece, tmp_pa
     assert len(whole.events) > 20 and len(lengths) == 2 * -(-len(features) // piece)
 
 
+def test_more_classes_make_shorter_pieces(model, monkeypatch):
+    network, length = model.model, 2 * pieces.PIECE
+    assert not pieces.needs_pieces(network, model.decoder, length)
+    monkeypatch.setattr(network, 'num_classes', 1000)
+    assert pieces.needs_pieces(network, model.decoder, length)
+
+
 def test_a_bad_value_in_a_late_piece_is_named(model, features, tmp_path, monkeypatch):
     monkeypatch.setattr(pieces, 'PIECE', 300)
     np.save(tmp_path / 'long.npy', np.r_[features, np.full((1, 64), np.inf)])
