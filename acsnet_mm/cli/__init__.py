@@ -5,8 +5,6 @@ is imported, so that the commands which need no torch never load it.
 """
 
 import argparse
-import atexit
-import gc
 import importlib
 import io
 import os
@@ -41,7 +39,6 @@ def _set_up_process() -> None:
     # one of the cores, that makes training 4 to 40 times slower.
     if 'OMP_WAIT_POLICY' not in os.environ:
         os.environ.setdefault('GOMP_SPINCOUNT', '500')
-    atexit.register(gc.freeze)  # or Python searches all objects for garbage just before it ends
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label that the terminal cannot show
         sys.stdout.reconfigure(errors='backslashreplace')
     logger = logging.getLogger('acsnet_mm')

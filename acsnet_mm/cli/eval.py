@@ -28,6 +28,7 @@ from ..formats.ground_truth import AnnotationFile
 from ..formats.json_files import dumps, read_json
 from ..formats.outputs import check_outputs, is_own_output
 from .files import add_sheet_arguments, ending_in, input_file, sheet_options
+from .garbage import skip_last_collection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -92,6 +93,7 @@ def _default_to_run(args: argparse.Namespace, summary: dict[str, Any], gt: Annot
 
 
 def run(args: argparse.Namespace) -> None:
+    skip_last_collection()
     check_outputs([args.figure] if args.figure else [])
     gt = AnnotationFile(args.gt, sheet_options(args))
     summary = _run_summary(args.detections)

@@ -1,12 +1,13 @@
 """Starting faster, without the packages that OpenMMLab imports in case they are wanted."""
 
-import gc
 import importlib
 import importlib.util
 import sys
 from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any
+
+from .garbage import lasting_objects
 
 #: MMEngine imports these for optimizers and for sharded training, and copes without them.
 _FOR_TRAINING = ('transformers', 'torch.distributed.optim', 'torch.distributed.fsdp')
@@ -21,13 +22,10 @@ def _import(module: str, stand_ins: Mapping[str, object]) -> None:
         return
     replaced = {name: each for name, each in stand_ins.items() if name not in modules}
     modules.update(replaced)
-    # The objects that an import makes live for good, so the collector need never visit them.
-    gc.disable()
     try:
-        importlib.import_module(module)
+        with lasting_objects():
+            importlib.import_module(module)
     finally:
-        gc.freeze()
-        gc.enable()
         for name in replaced:
             del modules[name]
 

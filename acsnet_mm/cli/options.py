@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
+from .garbage import skip_last_collection
 from .lean_imports import import_for_training, import_mmengine_for_inference
 
 if TYPE_CHECKING:
@@ -92,6 +93,8 @@ def import_custom_modules(args: argparse.Namespace) -> None:
 def localizer_from(args: argparse.Namespace) -> Localizer:
     """The trained model that the arguments describe."""
     import_mmengine_for_inference()
+    if not args.custom_imports:
+        skip_last_collection()
     from ..apis import init_localizer
 
     import_custom_modules(args)

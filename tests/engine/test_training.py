@@ -209,7 +209,8 @@ def test_slow_packages_are_imported_only_when_they_are_used(tiny_root, tmp_path)
     )
     where = '--data-root', tiny_root, '--work-dir', tmp_path / 'run', '--no-validate'
     command = [sys.executable, '-c', script, config, *where]
-    subprocess.run([*command, '--cfg-options', 'train_cfg.max_iters=2'], check=True)
+    command += ['--cfg-options', 'train_cfg.max_iters=2']
+    assert 'leaked' not in subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
 
 
 def test_with_the_guides_validation_the_last_checkpoint_is_scored_too(train, tmp_path, capsys):
