@@ -271,6 +271,21 @@ def test_a_workbook_that_changed_what_was_typed_is_refused(tmp_path, cells, caus
         read(path)
 
 
+@pytest.mark.parametrize('cell', ['B3', 'C3'])
+def test_a_formula_without_a_result_is_not_taken_for_an_empty_cell(tmp_path, cell):
+    with xlsxwriter.Workbook(path := tmp_path / 'a.xlsx') as book:
+        book.add_worksheet('Notes')
+        sheet = book.add_worksheet()
+        for number, row in enumerate([['video', 'label', 'note'], ['a', 'hop'], ['b']]):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula(cell, '=B2', value='')
+    if cell == 'C3':  # a column that is not read
+        assert list(read_ground_truth(path).videos) == ['a', 'b']
+    else:
+        with pytest.raises(InputError, match='label has a formula without a stored result'):
+            read(path)
+
+
 def test_a_workbooks_cells_are_read_as_a_csv_files_are(tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / 'a.xlsx') as book:
         sheet = book.add_worksheet()

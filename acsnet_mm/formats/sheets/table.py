@@ -15,7 +15,7 @@ from ..safe_text import from_cell
 from ..text import located, read_text
 from .columns import Columns
 from .options import WORKBOOK_SUFFIXES
-from .workbooks import read_worksheets
+from .workbooks import UNCALCULATED, read_worksheets
 
 SEPARATORS = ',;\t|'
 #: The header is looked for in this many rows, below any titles and notes.
@@ -31,6 +31,11 @@ class NoHeader(InputError):
 
 def _cell(text: str, role: str) -> str:
     """Names keep their letters. In times and keywords, full-width ones become the usual ones."""
+    if text == UNCALCULATED:
+        raise InputError(
+            f'the column for {role} has a formula without a stored result. Open the workbook in a '
+            'spreadsheet program, and save it again'
+        )
     if not (text.isascii() and text.isprintable()):
         text = tidy(text if role in ('video', 'label') else unicodedata.normalize('NFKC', text))
     return from_cell(text)

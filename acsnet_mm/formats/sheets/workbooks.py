@@ -3,6 +3,7 @@
 import datetime
 import re
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -12,6 +13,11 @@ from .clock import format_time
 
 #: The row and column of a merged cell's top left, and of its bottom right, counted from 0.
 Merged = tuple[tuple[int, int], tuple[int, int]]
+#: Stands for a formula whose result the file does not hold.
+UNCALCULATED = '#UNCALCULATED'
+#: Such a cell in an .xlsx file. A result that is empty text has a type, so this does not match it.
+_FORMULA_ALONE = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_BAD_ARCHIVE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError
 _TABLE = '{urn:oasis:names:tc:opendocument:xmlns:table:1.0}'
 
 
@@ -47,9 +53,29 @@ def _merged_in_opendocument(path: Path) -> dict[str | None, list[Merged]]:
     return {table.get(f'{_TABLE}name'): _merged_in_table(table) for table in tables}
 
 
-def _lines(worksheet: Any, merged: list[Merged]) -> list[tuple[int, list[str]]]:
+def _uncalculated(path: Path, worksheet: str) -> list[tuple[int, int]]:
+    """The formulas that a program wrote without a result, which calamine reads as empty."""
+    from xlsxwriter.utility import xl_cell_to_rowcol
+
+    with zipfile.ZipFile(path) as archive:
+        sheets = ElementTree.fromstring(archive.read('xl/workbook.xml')).findall('*/{*}sheet')
+        links = ElementTree.fromstring(archive.read('xl/_rels/workbook.xml.rels'))
+        sheet = next(each for each in sheets if each.get('name') == worksheet)
+        link = next(value for key, value in sheet.items() if key.endswith('}id'))
+        file = next(each.attrib['Target'] for each in links if each.get('Id') == link)
+        cells = _FORMULA_ALONE.findall(archive.read(f'xl/{file.removeprefix("/xl/")}'))
+    return [xl_cell_to_rowcol(cell.decode()) for cell in cells]
+
+
+def _lines(
+    worksheet: Any, merged: list[Merged], uncalculated: list[tuple[int, int]]
+) -> list[tuple[int, list[str]]]:
     rows = worksheet.to_python(skip_empty_area=False, preserve_errors=True)
     cells = [[_text(cell) for cell in row] for row in rows]
+    for top, left in uncalculated:
+        if top < len(cells) and any(cells[top]):
+            cells[top] += [''] * (left + 1 - len(cells[top]))
+            cells[top][left] = UNCALCULATED
     for (top, left), (bottom, _) in merged:
         for row in cells[top + 1 : bottom + 1]:  # a merged cell speaks for each of its rows
             row[left : left + 1] = cells[top][left : left + 1]
@@ -65,13 +91,15 @@ def read_worksheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
         try:
             book = calamine.CalamineWorkbook.from_filelike(file)
             in_ods = _merged_in_opendocument(path) if is_ods else {}
+            is_xlsx = not is_ods and zipfile.is_zipfile(path)
             for each in book.sheets_metadata:
                 visible = each.visible == calamine.SheetVisibleEnum.Visible
                 if visible and each.typ == calamine.SheetTypeEnum.WorkSheet:
                     sheet = book.get_sheet_by_name(each.name, load_merged_cells=not is_ods)
                     merged = in_ods[each.name] if is_ods else sheet.merged_cell_ranges
-                    worksheets[each.name] = _lines(sheet, merged)
-        except (calamine.CalamineError, zipfile.BadZipFile, KeyError, ElementTree.ParseError) as e:
+                    formulas = _uncalculated(path, each.name) if is_xlsx else []
+                    worksheets[each.name] = _lines(sheet, merged, formulas)
+        except (calamine.CalamineError, ElementTree.ParseError, StopIteration, *_BAD_ARCHIVE) as e:
             raise InputError(
                 f'{path}: not a readable workbook ({e}). Save it again, or as CSV'
             ) from None
