@@ -10,6 +10,7 @@ from ..errors import InputError, listing
 from ..formats import Review, select_subset
 from ..formats.ground_truth import AnnotationFile
 from ..structures import Video
+from ..temporal.grid_check import check_events_end_in_time
 from .reviews import apply_review, held_out_among, respelled, reviews_by_video
 from .times import Times
 
@@ -53,6 +54,7 @@ def read_supervision(
     """
     videos = select_subset(file.with_times(subset) if use_times else file.labels, subset)
     times = {video.name: Times.of(video) for video in videos if video.known_events}
+    check_events_end_in_time(videos)
     notes = []
     if use_times and not times:
         raise InputError(f'--use-times: no training video of {file.path} has any times')

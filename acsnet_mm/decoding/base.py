@@ -26,7 +26,7 @@ class Decoder(ABC):
 
     is_local = False
 
-    def __init__(self, class_threshold: float, cutoff: float) -> None:
+    def __init__(self, class_threshold: float = 0.1, cutoff: float = 0.3) -> None:
         self.class_threshold = class_threshold
         self.cutoff = cutoff
 

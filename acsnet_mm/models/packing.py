@@ -167,7 +167,7 @@ class PackedBatch:
         streams: The standardised (T, C) features of each stream.
         labels: (B, N) 1 for each class that a video contains; None outside training.
         known: (T, N) 1 where a class is known to be under way, -1 where it is known not to be,
-            and otherwise 0. None unless training was asked to use times.
+            and otherwise 0. In training, a model that ``learns_from_times`` always gets it.
         labels_known: (B,) 0 for a reviewed video that has no video-level labels. Its ``labels``
             are those of its confirmed events, and it may have any others. None if all are known.
         progress: The share of the training schedule that is done.

@@ -20,7 +20,8 @@ class Standardizer(nn.Module):
 
     No single value can ruin a model or a video. The statistics leave out a channel's outliers,
     and a value is cut off at twice the distance from the mean that the others reached. So a
-    channel that never changed in training is ignored.
+    channel that never changed in training is ignored. One that changes but rarely, as an indicator
+    does, has only its most extreme value left out.
 
     Args:
         widths: The number of channels of each stream, by name.
@@ -49,8 +50,11 @@ class Standardizer(nn.Module):
         values = torch.cat([stream.float().T for stream in self.streams_of(rows)])
         count = values.shape[1]
         kept = min(2 + int(OUTLIER_SHARE * count), (count + 1) // 2)
-        low, high = (values.topk(kept, largest=end)[0][:, -1] for end in (False, True))
+        lowest, highest = (values.topk(kept, largest=end)[0] for end in (False, True))
+        rare, second = lowest[:, -1] == highest[:, -1], min(1, kept - 1)
+        low, high = (ends[:, second].where(rare, ends[:, -1]) for ends in (lowest, highest))
         std, mean = torch.std_mean(values.clamp_(low[:, None], high[:, None]), 1, correction=0)
+        std = std.maximum(rare * (high - low) * OUTLIER_SHARE**0.5)
         varies = high > low
         self.mean.copy_(mean)
         self.std.copy_(std.where(varies, 1))

@@ -143,6 +143,19 @@ def lie_outside(segments: np.ndarray, durations: np.ndarray | float) -> np.ndarr
     return (segments[:, 0] > durations) | (segments[:, 1] > 2 * durations + 1)
 
 
+def check_events_end_in_time(videos: Sequence[Video]) -> None:
+    """Refuse times to learn from if many videos' lie past their duration, and warn of a few."""
+    timed = [video for video in videos if video.known_events and video.duration]
+    late = [v.name for v in timed if lie_outside(v.known_events.segments, v.duration or 0).any()]
+    fault = (
+        f'in {len(late)} of {len(timed)} timed videos an event lies past the end: {listing(late)}'
+    )
+    if len(late) > max(OVERRUN_SHARE * len(timed), 1):
+        raise InputError(f'{fault}. If their times are frames or milliseconds, give seconds')
+    if late:
+        logging.getLogger('acsnet_mm').warning(f'{fault}. Nothing is learned from those events')
+
+
 def check_seconds(segments: np.ndarray, durations: np.ndarray, what: str) -> None:
     """Refuse times of which most lie far outside their video: they are in another unit.
 

@@ -63,6 +63,6 @@ class CollapseHook(Hook):
             runner.logger.warning(
                 f'Training has collapsed. The model finds no event in {empty} of {len(tried)} of '
                 'its own labelled videos. Check that the labels belong to these videos. If you '
-                'changed the number of steps, the learning rate or a loss weight, go back to the '
-                'default'
+                'changed the number of steps, the learning rate, a loss weight or the decoder, go '
+                'back to the default'
             )

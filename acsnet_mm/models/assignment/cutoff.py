@@ -3,9 +3,13 @@
 import torch
 from torch import Tensor
 
+from .regression import rises_with
+
 #: An event's contrast, as a share of its peak, for one that is just worth listing. It is well
 #: below 1 because a video's best event stands for the video, and its others are weaker.
 CONTRAST_PER_PEAK = 0.62
+#: Where the labels cannot choose one, the threshold is half of a typical action's peak.
+USUAL_THRESHOLD = 0.5
 
 
 def least_contrast(peaks: Tensor, labels: Tensor) -> float:
@@ -21,6 +25,8 @@ def least_contrast(peaks: Tensor, labels: Tensor) -> float:
     measurable = labels.sum(dim=0) > 1  # no model knows a class whose only video it did not see
     if measurable.any():
         peaks, labels = peaks[:, measurable], labels[:, measurable]
+    if not rises_with(peaks, labels):
+        return CONTRAST_PER_PEAK * USUAL_THRESHOLD
     thresholds = torch.linspace(0.05, 1.5, 146)
     true, listed = (
         len(part) - torch.searchsorted(part.sort().values, thresholds)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from .regression import platt_scaling, ridge_regression
+from .regression import platt_scaling, ridge_regression, rises_with
 
 #: The ridge penalty, as a multiple of the variance of the videos' mean descriptions.
 PENALTY = 2.0
@@ -75,7 +75,12 @@ class PresenceClassifier(nn.Module):
         scaled = (means / spread).flatten(1).double()
         weights, context = ridge_regression(scaled, labels.double(), 2 * PENALTY)
         terms = torch.stack(torch.broadcast_tensors(*_terms(context.float(), peaks)), dim=2)
-        prior = torch.tensor(PRIOR)
+        # Leaving a video out lowers its own classes' scores. Where nothing outweighs that, the
+        # regression would learn to read the label from it.
+        useful = torch.tensor(
+            3 * [rises_with(context, labels)] + 2 * [rises_with(peaks, labels)] + [True]
+        )
+        terms, prior = terms * useful, torch.tensor(PRIOR) * useful
         self.weights.copy_(weights.view(self.weights.shape) / spread[:, :, None])
         self.calibration.copy_(platt_scaling(terms, labels, prior))
         held_out = torch.empty_like(peaks)

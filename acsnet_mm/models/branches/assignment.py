@@ -23,6 +23,7 @@ from ..assignment.examples import (
     stride_for,
 )
 from ..assignment.familiarity import Familiarity
+from ..assignment.flicker import LONGEST_GAP, fill_gaps, measure_flicker
 from ..assignment.lengths import clicked_lengths, length_prior, timed_lengths
 from ..assignment.overlap import measure_overlap, rivalry_for
 from ..assignment.presence import PresenceClassifier, mean_descriptions, peak_response
@@ -88,6 +89,7 @@ class AssignmentBranch(FittedBranch):
     video_extras = ('time_scale', 'length_prior', 'min_length', 'least_contrast', 'unfamiliar')
     filters: Tensor
     rivalry: Tensor
+    flicker: Tensor
     presence_powers: Tensor
     surroundings: Tensor
     time_scale: Tensor
@@ -121,6 +123,7 @@ class AssignmentBranch(FittedBranch):
         self.presence = PresenceClassifier(self.describer.width, num_classes)
         self.register_buffer('filters', torch.zeros(num_classes + 1, self.describer.width))
         self.register_buffer('rivalry', torch.tensor(1.0))
+        self.register_buffer('flicker', torch.tensor(0.0))
         self.register_buffer('presence_powers', torch.zeros(num_classes))
         self.register_buffer('surroundings', torch.tensor(1))
         self.register_buffer('time_scale', torch.tensor(1.0))
@@ -132,7 +135,7 @@ class AssignmentBranch(FittedBranch):
 
     @property
     def reach(self) -> int:
-        return self.describer.reach + int(self.surroundings)
+        return self.describer.reach + int(self.surroundings) + LONGEST_GAP
 
     def apply_fit(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
         packing = batch.packing
@@ -144,7 +147,8 @@ class AssignmentBranch(FittedBranch):
         trust = 1 / distance.clamp(min=1.0).pow(4)
 
         curves = replace(self.separation, rivalry=self.rivalry).curves(responses, mean)
-        evidence = self._weighted(self._blended(curves, outputs['evidence']), presence) * trust
+        curves = fill_gaps(self._blended(curves, outputs['evidence']), scenes, self.flicker)
+        evidence = self._weighted(curves, presence) * trust
         any_class = (presence * trust).sum(dim=1).clamp(max=1.0)
         return dict(
             evidence=evidence,
@@ -196,13 +200,17 @@ class AssignmentBranch(FittedBranch):
             self.acsnet_share *= SHARE_WITH_TIMES
         self._calibrate(examples, [each.filters for each in judges], videos)
 
-        share = torch.cat([each.sum(dim=1) for each in solution.assignments]).mean()
+        share = torch.cat([each.sum(dim=1) for each in solution.assignments]).clamp(max=1).mean()
         MMLogger.get_current_instance().info(
             f'Actions seem to fill {share:.0%} of the labelled videos, and to last about '
             f'{length:.0f} snippets. The attention branches get a weight of '
             f'{self.acsnet_share:.2f}, and the clean list needs a contrast of '
             f'{self.least_contrast:.2f}'
         )
+        if self.flicker:
+            MMLogger.get_current_instance().info(
+                f'The features seem to flicker, so brief gaps are filled by {self.flicker:.0%}'
+            )
 
     def _fit_to_features(self, videos: TrainingSet, indices: list[int]) -> None:
         """Fit what needs no labels."""
@@ -262,9 +270,13 @@ class AssignmentBranch(FittedBranch):
         return [solve(regression, examples, folds, separation, rounds, judges, radius), *judges]
 
     def _fit_time_scale(self, solution: Solution, stride: int) -> float:
-        """Set the time scale and the least length. Returns an action's typical length."""
-        pairs = zip(solution.examples, solution.curves, strict=True)
-        curves = [curve for each, own in pairs for curve in own.T[each.labelled].numpy()]
+        """Set the flicker, the time scale and the least length. Returns an action's length."""
+        self.flicker.fill_(measure_flicker(solution.examples, solution.curves))
+        curves = []
+        for each, own in zip(solution.examples, solution.curves, strict=True):
+            if self.flicker:
+                own = fill_gaps(own, Scenes(Packing([len(own)], 'cpu')), self.flicker.cpu())
+            curves += list(own.T[each.labelled].numpy())
         length = stride * typical_length(curves)
         # By this a decoder smooths out noise, which lasts no longer than the description sees.
         self.time_scale.fill_(min(length, self.describer.reach))

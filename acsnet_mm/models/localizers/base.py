@@ -194,7 +194,7 @@ class WeakLocalizer(BaseModel):
                 row[list(indices)] = 1
             batch.labels = present.to(streams[0], non_blocking=True)
             batch.all_labelled = all(map(len, labels))
-        if any(each is not None for each in known):
+        if known and (self.learns_from_times or any(each is not None for each in known)):
             parts = [
                 torch.zeros(length, self.num_classes) if each is None else each
                 for each, length in zip(known, lengths, strict=True)
