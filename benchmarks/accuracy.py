@@ -1,7 +1,7 @@
 """The accuracy of ACSNet+ over seeds, beside baselines, with parts off, and with times.
 
 Each set is a data root FOLDER/NAME; docs/results.md describes them. One that is missing is
-skipped, except that simulated and overlaid ones are made on first use. A sibling NAME_long with the
+skipped, except that simulated and made-up ones are made on first use. A sibling NAME_long with the
 same training videos is scored too. Results are saved as they come, so a stopped run can go on.
 """
 
@@ -24,11 +24,12 @@ from acsnet_mm.models.branches import AssignmentBranch
 
 from .baselines import markdown
 from .common import TIMELINES, add_folder_argument, simulated
+from .interpolated import interpolated
 from .overlaid import overlaid
 from .scoring import no_localization, score, score_joined
 
 REAL = ('hapt', 'captaincook', 'ucf101', 'urfall', 'ucf')
-SETS = (*REAL, 'hapt_overlaid', 'captaincook_overlaid', *TIMELINES)
+SETS = (*REAL, 'hapt_overlaid', 'captaincook_overlaid', 'hapt_interpolated', *TIMELINES)
 IOU = defaultdict(lambda: '0.1:0.1:0.5', thumos='0.3:0.1:0.7', anet='0.5:0.05:0.95')
 #: The paper's own config for each of its benchmarks. Other sets get ``acsnet``.
 PAPER = dict(thumos='acsnet_i3d_thumos', anet='acsnet_i3d_anet12', ucf='acsnet_i3d_ucf_crime')
@@ -150,6 +151,8 @@ def data_root(folder: Path, name: str) -> Path:
         return simulated(folder, name)
     if name.endswith('_overlaid'):
         return overlaid(folder / name.removesuffix('_overlaid'))
+    if name.endswith('_interpolated'):
+        return interpolated(folder / name.removesuffix('_interpolated'))
     return folder / name
 
 

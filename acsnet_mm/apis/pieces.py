@@ -27,7 +27,8 @@ DECODED_VALUES = 2**21
 
 
 def _piece_length(model: WeakLocalizer) -> int:
-    return min(PIECE, max(PIECE_VALUES // model.num_classes, model.reach or 1))
+    """No less than the reach, or most of the work would go into the overlaps."""
+    return max(min(PIECE, PIECE_VALUES // model.num_classes), model.reach or 1)
 
 
 def needs_pieces(model: WeakLocalizer, decoder: Decoder, length: int) -> bool:

@@ -21,7 +21,7 @@ def features(tiny_root):
 
 
 @pytest.mark.parametrize('ranked', [False, True])
-@pytest.mark.parametrize('piece', [97, 300])
+@pytest.mark.parametrize('piece', [197, 300])
 def test_pieces_give_what_the_whole_gives(model, features, ranked, piece, tmp_path, monkeypatch):
     least = 0.1 if ranked else None  # among the faintest, rounding decides the order
     whole = inference_localizer(model, features, ranked, least)

@@ -122,3 +122,21 @@ def test_an_annotation_past_the_end_marks_no_snippet():
     times = Times(Events.from_rows([('a', 1, 2), ('a', 30, 40), ('a', 50, 50)]))
     marks = times.by_snippet(Video('v'), 5, TimeGrid(1, 1), dict(a=0))
     assert marks.T.tolist() == [[-1, 1, -1, 0, 0]]
+
+
+def test_times_past_the_end_are_named_and_refused_if_they_are_many(root, warnings_of):
+    document = json.loads((root / 'gt.json').read_text())
+    for late in 'ab':
+        annotations = [dict(label='fall', segment=[50, 75])]
+        document['database'][late] = dict(subset='train', duration=8, annotations=annotations)
+        for name in 'cu':
+            document['database'][name] = dict(
+                duration=8, annotations=[dict(label='run', segment=[1, 2])]
+            )
+        (root / 'gt.json').write_text(json.dumps(document))
+        if late == 'a':
+            FeatureDataset(root, use_times=True)
+            assert 'an event lies past the end: a.' in warnings_of[0]
+    with pytest.raises(InputError, match='in 2 of 4 timed videos an event lies past the end: a, b'):
+        FeatureDataset(root, use_times=True)
+    assert FeatureDataset(root).known(0) is None

@@ -8,10 +8,12 @@ import pytest
 import torch
 
 from acsnet_mm.apis import inference_localizer, init_localizer, load_config, train_localizer
+from acsnet_mm.evaluation.cross_validation import CrossValidation
 from acsnet_mm.models import Packing
 from acsnet_mm.models.assignment import examples
 from acsnet_mm.models.assignment.cuts import CutFinder
 from acsnet_mm.models.assignment.description import SnippetDescriber
+from acsnet_mm.models.assignment.flicker import measure_flicker
 from acsnet_mm.models.assignment.lengths import length_prior, timed_lengths
 from acsnet_mm.models.assignment.overlap import actions_at_once
 from acsnet_mm.models.assignment.sampling import take_sample
@@ -435,3 +437,52 @@ def test_with_times_an_event_of_an_unusual_length_scores_less(model, tmp_path):
 def test_a_single_timed_video_is_enough_to_find_its_own_events(tmp_path):
     videos = labelled(['ABC'], length=300)
     assert tally(fit(tmp_path, videos, use_times=True)[0], videos) == (3, 0)
+
+
+def test_an_event_stays_whole_where_its_features_flicker(model, tmp_path):
+    def flickering(videos):
+        rng = np.random.default_rng(0)
+        for features, events in videos:
+            for label, start, end in events:
+                failing = start + 1 + np.flatnonzero(rng.random(end - start - 2) < 0.2)
+                features[failing] -= DIRECTIONS[label].astype(np.float32)
+        return videos
+
+    mended, _ = fit(tmp_path, flickering(labelled(LABEL_SETS, duration=16)))
+    unseen = flickering(labelled(LABEL_SETS[:14], seed=1, duration=16))
+    assert model.model.branches['assignment'].flicker == 0
+    hits, others = tally(mended, unseen)
+    assert hits == 18 and others <= 3
+    mended.model.branches['assignment'].flicker.zero_()
+    assert tally(mended, unseen)[1] > 12
+
+
+def test_gaps_that_times_confirm_are_no_flicker():
+    curve = torch.tensor([1.0, 1, 0, 1, 1, 0, 1, 1])[:, None]
+    for known, flicker in (None, 1), (2 * curve - 1, 0):
+        example = examples.make_example(0, 0, torch.randn(8, 4), curve, [0], known, True, 1)
+        assert measure_flicker([example], [curve]) == flicker
+
+
+def test_at_a_high_frame_rate_the_windows_grow(model, tmp_path):
+    slow = dict(length=480, duration=130)
+    stretched, _ = fit(tmp_path, labelled(LABEL_SETS[:21], **slow))
+    tempos = [each.model.branches['assignment'].describer.tempo for each in (model, stretched)]
+    assert tempos == [1, 4] and tally(stretched, labelled(LABEL_SETS[:7], 1, **slow)) == (9, 0)
+    reach = stretched.model.reach
+    features = make_video(np.random.default_rng(0), [('A', 900, 1030)], length=2000)
+    whole, part = (
+        stretched.snippet_scores([torch.from_numpy(x)]).class_curves
+        for x in (features, features[890 - reach : 910 + reach])
+    )
+    np.testing.assert_allclose(part[reach:-reach], whole[890:910], atol=1e-4)
+
+
+@pytest.mark.parametrize(('classes', 'count'), [(8, 8), (8, 16), (2, 30)])
+def test_noise_is_no_better_than_chance_and_gives_no_flood(classes, count, tmp_path):
+    rng, names = np.random.default_rng(count), list(DIRECTIONS)[:classes]
+    videos = [(make_video(rng, []), [(names[i % classes], 0, 1)]) for i in range(count)]
+    model, held_out = fit(tmp_path, videos)
+    labels = np.eye(classes, dtype=bool)[np.arange(count) % classes]
+    assert not CrossValidation(range(count), names, labels, held_out).beats_chance()
+    assert model.model.branches['assignment'].least_contrast > 0.15

@@ -114,3 +114,9 @@ def test_a_list_of_arrays_equals_each_alone_and_a_bad_value_is_named(value, plus
         bad[40, 50] = value
         with pytest.raises(InputError, match='array 1: holds NaN or infinite'):
             inference_localizer(model, [arrays[0], bad])
+
+
+def test_a_model_that_learns_from_times_gets_them_in_every_training_batch(plus):
+    model = init_localizer(plus).model
+    video = torch.zeros(5, sum(model.widths.values()))
+    assert model.pack([video], [[0]], [None]).known.tolist() == 5 * [[0, 0, 0]]

@@ -42,3 +42,10 @@ def test_streams_may_come_by_name_in_order_or_side_by_side(rows):
     for video in dict(rgb=rgb, flow=audio), (audio, rgb), dict(rgb=rows):
         with pytest.raises(InputError, match=r'2 rgb \+ 3 audio channels'):
             standardizer([video])
+
+
+def test_a_rare_indicator_is_kept_and_a_single_spike_is_not(rows):
+    rows[:, 3:] = 0
+    rows[10:13, 3], rows[10, 4] = 1, 1e6
+    (standard,), _ = fitted(rows)([rows])
+    assert 10 < standard[10, 3] < 35 and standard[0, 3].abs() < 0.1 and not standard[:, 4].any()

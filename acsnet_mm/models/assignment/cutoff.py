@@ -3,13 +3,12 @@
 import torch
 from torch import Tensor
 
-from .regression import rises_with
-
 #: An event's contrast, as a share of its peak, for one that is just worth listing. It is well
 #: below 1 because a video's best event stands for the video, and its others are weaker.
 CONTRAST_PER_PEAK = 0.62
-#: Where the labels cannot choose one, the threshold is half of a typical action's peak.
-USUAL_THRESHOLD = 0.5
+#: Unless a threshold has this many times the F1 of listing everything, the labels cannot choose
+#: one. It is then half of a typical action's peak.
+LEAST_GAIN, USUAL_THRESHOLD = 1.1, 0.5
 
 
 def least_contrast(peaks: Tensor, labels: Tensor) -> float:
@@ -25,13 +24,14 @@ def least_contrast(peaks: Tensor, labels: Tensor) -> float:
     measurable = labels.sum(dim=0) > 1  # no model knows a class whose only video it did not see
     if measurable.any():
         peaks, labels = peaks[:, measurable], labels[:, measurable]
-    if not rises_with(peaks, labels):
-        return CONTRAST_PER_PEAK * USUAL_THRESHOLD
     thresholds = torch.linspace(0.05, 1.5, 146)
     true, listed = (
         len(part) - torch.searchsorted(part.sort().values, thresholds)
         for part in (peaks[labels > 0], peaks.ravel())
     )
     f1 = 2 * true / (listed + labels.sum()).clamp(min=1)
+    listing_all = 2 * labels.sum() / (labels.numel() + labels.sum())
+    if f1.max() <= LEAST_GAIN * listing_all:
+        return CONTRAST_PER_PEAK * USUAL_THRESHOLD
     good = thresholds[f1 >= 0.97 * f1.max()]
     return CONTRAST_PER_PEAK * float(good[0] + good[-1]) / 2

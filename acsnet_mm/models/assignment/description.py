@@ -16,6 +16,10 @@ COMPONENTS = 256
 LEAST_WEIGHT = 0.5
 #: Each time scale's radius and step in rows, and how many components are smoothed at it.
 SCALES = ((2, 2, 256), (9, 7, 128))
+#: Those scales suit actions of about this many rows. For far longer ones they are stretched.
+ROWS_PER_TEMPO = 30
+#: The least stretch that is worth a second fit, and the greatest.
+LEAST_TEMPO, MAX_TEMPO = 3, 8
 #: Of how many components the change over time is described.
 CHANGING_COMPONENTS = 64
 RANDOM_FEATURES = 256
@@ -23,6 +27,17 @@ RANDOM_FEATURES = 256
 FREQUENCY = 0.4
 #: The last column. It is large, so that a ridge penalty leaves the intercept free.
 CONSTANT = 3.0
+
+
+def tempo_for(length: float) -> int:
+    """The ``tempo`` that suits actions of so many rows, which are many at a high frame rate.
+
+    Example:
+        >>> [tempo_for(length) for length in (2, 80, 140, 5000)]
+        [1, 1, 4, 8]
+    """
+    tempo = int(length / ROWS_PER_TEMPO)
+    return min(tempo, MAX_TEMPO) if tempo >= LEAST_TEMPO else 1
 
 
 def _stream_weights(excerpts: Sequence[Tensor], widths: Sequence[int]) -> Tensor:
@@ -45,10 +60,10 @@ class SnippetDescriber(nn.Module):
     Attributes:
         width: D, the number of columns of a description.
         temporal: The columns that depend on a snippet's neighbours.
-        reach: How many rows on each side bear on a row's description.
+        tempo: All windows in time are this many times as long as ``SCALES`` says.
     """
 
-    reach = max(2 * radius + step for radius, step, _ in SCALES) + CutFinder.reach + 2
+    tempo: Tensor
     components: Tensor
     frequencies: Tensor
     phases: Tensor
@@ -60,13 +75,21 @@ class SnippetDescriber(nn.Module):
         linear = count + sum(min(count, n) + min(count, CHANGING_COMPONENTS) for *_, n in SCALES)
         self.width = linear + RANDOM_FEATURES + 1
         self.temporal = slice(count, -1)
+        self.register_buffer('tempo', torch.tensor(1))
         self.register_buffer('components', torch.zeros(channels, count))
         self.cuts = CutFinder(count)
         self.register_buffer('frequencies', torch.zeros(linear, RANDOM_FEATURES))
         self.register_buffer('phases', torch.zeros(RANDOM_FEATURES))
 
+    @property
+    def reach(self) -> int:
+        """How many rows on each side bear on a row's description."""
+        widest = max(2 * radius + step for radius, step, _ in SCALES) + 1
+        return int(self.tempo) * widest + CutFinder.reach + 1
+
     def fit(self, sample: Sample) -> None:
         """Adapt to the training set. This draws random numbers."""
+        self.tempo.fill_(1)
         snippets = torch.cat(sample.snippets).cpu()
         count = min(self.components.shape[1], len(snippets))
         weights = _stream_weights(sample.excerpts, self.widths).cpu()
@@ -87,9 +110,10 @@ class SnippetDescriber(nn.Module):
         scenes = self.cuts(components, packing)
         parts = [components]
         for radius, step, count in SCALES:
-            smoothed = scenes.smooth(components[:, :count], radius)
-            parts += [smoothed, scenes.change(smoothed[:, :CHANGING_COMPONENTS], step)]
+            smoothed = scenes.smooth(components[:, :count], radius * self.tempo)
+            change = scenes.change(smoothed[:, :CHANGING_COMPONENTS], step * self.tempo)
+            parts += [smoothed, change]
         linear = torch.cat(parts, dim=1)
-        waves = scenes.mean((linear @ self.frequencies + self.phases).cos(), radius=1)
+        waves = scenes.mean((linear @ self.frequencies + self.phases).cos(), self.tempo)
         constant = torch.full_like(linear[:, :1], CONSTANT)
         return torch.cat([linear, waves * (2 / RANDOM_FEATURES**0.5), constant], dim=1), scenes

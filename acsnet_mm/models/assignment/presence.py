@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from .regression import platt_scaling, ridge_regression, rises_with
+from .regression import platt_scaling, ridge_regression
 
 #: The ridge penalty, as a multiple of the variance of the videos' mean descriptions.
 PENALTY = 2.0
@@ -43,6 +43,16 @@ def _terms(context: Tensor, peak: Tensor) -> list[Tensor]:
     ]
 
 
+def _useful_terms(context: Tensor, peaks: Tensor, labels: Tensor) -> Tensor:
+    """Bool, those of :func:`_terms` whose (V, N) scores are not lower where their class occurs.
+
+    Leaving a video out lowers its own classes' scores. Where nothing outweighs that, a regression
+    would learn to read the label from it.
+    """
+    rises = [bool((x * (labels - labels.mean(dim=0))).sum() >= 0) for x in (context, peaks)]
+    return torch.tensor(3 * [rises[0]] + 2 * [rises[1]] + [True])
+
+
 class PresenceClassifier(nn.Module):
     """Ridge regression on two mean descriptions, joined with the peak of the snippet responses.
 
@@ -75,11 +85,7 @@ class PresenceClassifier(nn.Module):
         scaled = (means / spread).flatten(1).double()
         weights, context = ridge_regression(scaled, labels.double(), 2 * PENALTY)
         terms = torch.stack(torch.broadcast_tensors(*_terms(context.float(), peaks)), dim=2)
-        # Leaving a video out lowers its own classes' scores. Where nothing outweighs that, the
-        # regression would learn to read the label from it.
-        useful = torch.tensor(
-            3 * [rises_with(context, labels)] + 2 * [rises_with(peaks, labels)] + [True]
-        )
+        useful = _useful_terms(context, peaks, labels)
         terms, prior = terms * useful, torch.tensor(PRIOR) * useful
         self.weights.copy_(weights.view(self.weights.shape) / spread[:, :, None])
         self.calibration.copy_(platt_scaling(terms, labels, prior))

@@ -21,11 +21,6 @@ def ridge_regression(x: Tensor, y: Tensor, penalty: float) -> tuple[Tensor, Tens
     return weights, y - (y - x @ weights) / (1 - leverage[:, None])
 
 
-def rises_with(scores: Tensor, labels: Tensor) -> bool:
-    """False if (V, N) scores are lower, on the whole, in the videos that have their class."""
-    return bool((scores * (labels - labels.mean(dim=0))).sum() >= 0)
-
-
 def platt_scaling(x: Tensor, y: Tensor, prior: Tensor, penalty: float = 0.05) -> Tensor:
     """The (D,) weights of a logistic regression of 0/1 targets (...) on (..., D) inputs.
 

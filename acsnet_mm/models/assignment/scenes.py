@@ -48,23 +48,23 @@ class Scenes:
         self.end = sizes.cumsum(dim=0)[scene]
         self.start = self.end - sizes[scene]
 
-    def _within(self, offset: int) -> Tensor:
+    def _within(self, offset: int | Tensor) -> Tensor:
         """(T,) the place ``offset`` rows after the start of each row, or else its scene's edge."""
         return (self.rows + offset).clamp(self.start, self.end)
 
-    def at(self, values: Tensor, offset: int) -> Tensor:
+    def at(self, values: Tensor, offset: int | Tensor) -> Tensor:
         """The values ``offset`` rows later, or else at the edge of the scene."""
         return values.index_select(0, (self.rows + offset).clamp(self.start, self.end - 1))
 
-    def mean(self, values: Tensor, radius: int) -> Tensor:
+    def mean(self, values: Tensor, radius: int | Tensor) -> Tensor:
         """The mean over ``radius`` rows on each side."""
         return _mean_between(values)(self._within(-radius), self._within(radius + 1))
 
-    def smooth(self, values: Tensor, radius: int) -> Tensor:
+    def smooth(self, values: Tensor, radius: int | Tensor) -> Tensor:
         """A triangular filter, which reaches twice as far as :meth:`mean`."""
         return self.mean(self.mean(values, radius), radius)
 
-    def change(self, values: Tensor, step: int) -> Tensor:
+    def change(self, values: Tensor, step: int | Tensor) -> Tensor:
         """The values ``step`` rows later, minus those ``step`` rows earlier."""
         return self.at(values, step) - self.at(values, -step)
 

@@ -1,8 +1,7 @@
-"""The branch that makes ACSNet into ACSNet+."""
+"""The branch that makes ACSNet into ACSNet+, and how it is fitted."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from statistics import fmean
 
 import torch
@@ -13,7 +12,7 @@ from torch import Tensor
 from ...progress import progress
 from ..assignment.agreement import compare_with_acsnet, temporal_penalty
 from ..assignment.cutoff import least_contrast
-from ..assignment.description import SnippetDescriber
+from ..assignment.description import tempo_for
 from ..assignment.examples import (
     FOLDS,
     Example,
@@ -22,11 +21,10 @@ from ..assignment.examples import (
     make_example,
     stride_for,
 )
-from ..assignment.familiarity import Familiarity
-from ..assignment.flicker import LONGEST_GAP, fill_gaps, measure_flicker
+from ..assignment.flicker import fill_gaps, measure_flicker
 from ..assignment.lengths import clicked_lengths, length_prior, timed_lengths
 from ..assignment.overlap import measure_overlap, rivalry_for
-from ..assignment.presence import PresenceClassifier, mean_descriptions, peak_response
+from ..assignment.presence import mean_descriptions, peak_response
 from ..assignment.sampling import take_sample
 from ..assignment.scenes import Scenes
 from ..assignment.snippet_regression import SnippetRegression
@@ -37,13 +35,13 @@ from ..assignment.solver import (
     solve,
 )
 from ..assignment.time_scale import typical_length
-from ..packing import Outputs, PackedBatch, Packing
-from .fitted import FittedBranch, TrainingSet
+from ..packing import Packing
+from .assignment_curves import AssignmentCurves
+from .fitted import TrainingSet
 
-#: A snippet's surroundings are as long as most training videos, but no longer than this.
+#: A snippet's surroundings are as long as most training videos, but no longer than this many
+#: rows times the description's tempo.
 MAX_SURROUNDINGS = 512
-#: From this share of ACSNet on, the curves get this power, which lowers context against action.
-SHARP_SHARE, SHARP_POWER = 0.45, 1.6
 #: ACSNet's branches read no times. Once enough are known to teach lengths, they keep this much.
 SHARE_WITH_TIMES = 0.65
 #: A piece of this share of the time scale, over the solution's strength, may well be noise.
@@ -53,12 +51,12 @@ SMOOTHING = 0.2
 
 
 @MODELS.register_module()
-class AssignmentBranch(FittedBranch):
+class AssignmentBranch(AssignmentCurves):
     """Assigns each training snippet to one of its video's labels, and learns from that.
 
     Differences within a scene decide where an action is, and the surroundings which classes are
     likely. Clicks and times, where training has them, constrain the assignment.
-    docs/acsnet-plus.md has the method.
+    docs/acsnet-plus.md has the method, and :class:`AssignmentCurves` the outputs.
 
     Args:
         rounds: How often the snippets are assigned anew in each fit that leaves out a fold. The
@@ -70,34 +68,9 @@ class AssignmentBranch(FittedBranch):
         seed: Of the random features and the folds. It is not the run's, since no draw is better
             than another.
         separation: See :class:`~acsnet_mm.models.assignment.solver.Separation`.
-
-    Outputs:
-        evidence: (T, N) replaces the AC branch's; a typical action has 1 (predict).
-        actionness: (T,) how much speaks for any action (predict).
-        cut: (T,) 1 where another recording seems to begin. No event reaches across (predict).
-        video: (B, N) each class's highest probability in any scene; a short one counts for less
-            (predict).
-        time_scale: (B, N) an action's typical length in snippets, up to a limit (predict).
-        length_prior: (B, N, 2) what times and clicks say of each class's length (predict).
-        min_length: (B,) in snippets; a shorter piece may well be noise (predict).
-        least_contrast: (B,) from which an event belongs in the clean list (predict).
-        unfamiliar: (B,) 1 if most of the video is unlike the training set (predict).
     """
 
     learns_from_times = True
-    extras = ('cut',)
-    video_extras = ('time_scale', 'length_prior', 'min_length', 'least_contrast', 'unfamiliar')
-    filters: Tensor
-    rivalry: Tensor
-    flicker: Tensor
-    presence_powers: Tensor
-    surroundings: Tensor
-    time_scale: Tensor
-    length_prior: Tensor
-    min_length: Tensor
-    acsnet_share: Tensor
-    acsnet_gain: Tensor
-    least_contrast: Tensor
 
     def __init__(
         self,
@@ -111,71 +84,12 @@ class AssignmentBranch(FittedBranch):
         seed: int = 0,
         **separation: float,
     ) -> None:
-        super().__init__(num_classes, in_channels, alpha)
+        super().__init__(num_classes, in_channels, alpha, **separation)
         self.rounds = rounds
         self.presence_power = presence_power
         self.acsnet_weight = acsnet_weight
         self.given_rivalry = rivalry
         self.seed = seed
-        self.separation = Separation(**separation)
-        self.describer = SnippetDescriber(in_channels)
-        self.familiarity = Familiarity(sum(in_channels))
-        self.presence = PresenceClassifier(self.describer.width, num_classes)
-        self.register_buffer('filters', torch.zeros(num_classes + 1, self.describer.width))
-        self.register_buffer('rivalry', torch.tensor(1.0))
-        self.register_buffer('flicker', torch.tensor(0.0))
-        self.register_buffer('presence_powers', torch.zeros(num_classes))
-        self.register_buffer('surroundings', torch.tensor(1))
-        self.register_buffer('time_scale', torch.tensor(1.0))
-        self.register_buffer('length_prior', torch.zeros(num_classes, 2))
-        self.register_buffer('min_length', torch.tensor(1.0))
-        self.register_buffer('acsnet_share', torch.tensor(0.0))
-        self.register_buffer('acsnet_gain', torch.tensor(0.0))
-        self.register_buffer('least_contrast', torch.tensor(1.0))
-
-    @property
-    def reach(self) -> int:
-        return self.describer.reach + int(self.surroundings) + LONGEST_GAP
-
-    def apply_fit(self, batch: PackedBatch, outputs: Outputs) -> Outputs:
-        packing = batch.packing
-        description, scenes = self.describer(batch.features, packing)
-        mean = partial(scenes.surroundings, width=self.surroundings)
-        responses = description @ self.filters.T
-        presence = self.presence(description, responses, mean)
-        distance = mean(self.familiarity(batch.features))
-        trust = 1 / distance.clamp(min=1.0).pow(4)
-
-        curves = replace(self.separation, rivalry=self.rivalry).curves(responses, mean)
-        curves = fill_gaps(self._blended(curves, outputs['evidence']), scenes, self.flicker)
-        evidence = self._weighted(curves, presence) * trust
-        any_class = (presence * trust).sum(dim=1).clamp(max=1.0)
-        return dict(
-            evidence=evidence,
-            actionness=responses[:, -1].clamp(min=0.0).tanh() * any_class,
-            cut=scenes.sure_cuts.to(evidence.dtype),
-            video=packing.max(presence * trust * self._scene_weights(scenes, packing)),
-            time_scale=self.time_scale.expand(len(packing.lengths), self.num_classes),
-            length_prior=self.length_prior.expand(len(packing.lengths), -1, -1),
-            min_length=self.min_length.expand(len(packing.lengths)),
-            least_contrast=self.least_contrast.expand(len(packing.lengths)),
-            unfamiliar=packing.mean((distance[:, 0] > 1).float()).round(),
-        )
-
-    def _scene_weights(self, scenes: Scenes, packing: Packing) -> Tensor:
-        """(T, 1) below 1 where cuts leave a scene so short that its classes are a poor guess."""
-        uncut = packing.sizes[packing.video].minimum(self.surroundings)
-        return ((scenes.end - scenes.start) / uncut).clamp(max=1.0).sqrt()[:, None]
-
-    def _blended(self, curves: Tensor, acsnet: Tensor) -> Tensor:
-        return curves.lerp(self.acsnet_gain * acsnet, self.acsnet_share)
-
-    def _sharpened(self, curves: Tensor) -> Tensor:
-        sharpness = (self.acsnet_share / SHARP_SHARE).clamp(max=1.0).square()
-        return curves.clamp(0.0, 1.5).pow(1 + sharpness * (SHARP_POWER - 1))
-
-    def _weighted(self, curves: Tensor, presence: Tensor) -> Tensor:
-        return self._sharpened(curves) * presence.pow(self.presence_powers)
 
     def fit(self, videos: TrainingSet) -> None:
         # All numbers are drawn on the CPU, so that every device fits the same model.
@@ -185,13 +99,17 @@ class AssignmentBranch(FittedBranch):
             lengths = [videos.lengths[index] for index in folds]
             self._fit_to_features(videos, list(folds))
         stride = stride_for(lengths)
-        examples = list(self._read_examples(videos, folds, stride))
+        examples, (solution, *judges), length = self._assign(videos, folds, stride)
+        if (tempo := tempo_for(length)) > 1:
+            MMLogger.get_current_instance().info(
+                f'Actions last many snippets. Fitting again, with windows {tempo} times as long'
+            )
+            del examples, solution, judges
+            self.describer.tempo.fill_(tempo)
+            examples, (solution, *judges), length = self._assign(videos, folds, stride)
         usual_length = torch.tensor(lengths).float().quantile(0.75)
-        self.surroundings.copy_(usual_length.clamp(max=MAX_SURROUNDINGS))
-
-        solution, *judges = self._solve(examples, stride)
+        self.surroundings.copy_(usual_length.clamp(max=MAX_SURROUNDINGS * tempo))
         self.filters.copy_(solution.filters)
-        length = self._fit_time_scale(solution, stride)
         agreement, gain = compare_with_acsnet(solution)
         self.acsnet_share.fill_(self.acsnet_weight * agreement**3)
         self.acsnet_gain.fill_(gain)
@@ -220,6 +138,14 @@ class AssignmentBranch(FittedBranch):
         sample = take_sample(features, lengths, [videos.labels[index] for index in indices])
         self.describer.fit(sample)
         self.familiarity.fit(sample.snippets)
+
+    def _assign(
+        self, videos: TrainingSet, folds: dict[int, int], stride: int
+    ) -> tuple[list[Example], list[Solution], float]:
+        """The examples, what :meth:`_solve` makes of them, and an action's typical length."""
+        examples = list(self._read_examples(videos, folds, stride))
+        solutions = self._solve(examples, stride)
+        return examples, solutions, self._fit_time_scale(solutions[0], stride)
 
     def _read_examples(
         self, videos: TrainingSet, folds: dict[int, int], stride: int
