@@ -96,7 +96,10 @@ def _warn_of_moved_videos(sources: Sequence[Source]) -> None:
         )
 
 
-def _must_extract(model: Localizer, sources: Sequence[Source], cache: Path | None) -> bool:
+def _needs_extractor(model: Localizer, sources: Sequence[Source], cache: Path | None) -> bool:
+    """Whether all inputs are videos, and some of them are not in the cache."""
+    if any(source.is_features for source in sources):
+        return False
     if cache is None or model.extractor is None:
         return True
     return not all(extraction.is_cached(s.path, model.extractor, cache) for s in sources)
@@ -161,9 +164,7 @@ def run(args: argparse.Namespace) -> int:
         sources = _with_truth(sources, args.truth, sheet_options(args))
     if args.cache:
         check_writable(args.cache)
-    if not any(source.is_features for source in sources) and _must_extract(
-        model, sources, args.cache
-    ):
+    if _needs_extractor(model, sources, args.cache):
         _ = model.video_extractor  # if it cannot be loaded, say so once
 
     options = args.ranked, args.threshold, args.duration, args.fps, args.cache

@@ -11,6 +11,7 @@ from acsnet_mm.apis import inference_localizer, init_localizer, load_config, tra
 from acsnet_mm.evaluation.cross_validation import CrossValidation
 from acsnet_mm.models import Packing
 from acsnet_mm.models.assignment import examples
+from acsnet_mm.models.assignment.cutoff import least_contrast
 from acsnet_mm.models.assignment.cuts import CutFinder
 from acsnet_mm.models.assignment.description import SnippetDescriber
 from acsnet_mm.models.assignment.flicker import measure_flicker
@@ -486,3 +487,9 @@ def test_noise_is_no_better_than_chance_and_gives_no_flood(classes, count, tmp_p
     labels = np.eye(classes, dtype=bool)[np.arange(count) % classes]
     assert not CrossValidation(range(count), names, labels, held_out).beats_chance()
     assert model.model.branches['assignment'].least_contrast > 0.15
+
+
+@pytest.mark.parametrize('negatives', [0, 2, 20])
+def test_a_few_negatives_or_none_still_let_the_peaks_set_the_cutoff(negatives):
+    labels = (torch.arange(20 + negatives) < 20).float()[:, None]
+    assert least_contrast(0.4 * labels, labels) == pytest.approx(0.14, abs=0.01)

@@ -6,9 +6,9 @@ from torch import Tensor
 #: An event's contrast, as a share of its peak, for one that is just worth listing. It is well
 #: below 1 because a video's best event stands for the video, and its others are weaker.
 CONTRAST_PER_PEAK = 0.62
-#: Unless a threshold has this many times the F1 of listing everything, the labels cannot choose
-#: one. It is then half of a typical action's peak.
-LEAST_GAIN, USUAL_THRESHOLD = 1.1, 0.5
+#: Unless a threshold beats the F1 of listing everything by this share of F1 (1 - F1), the labels
+#: cannot choose one. It is then half of a typical action's peak.
+LEAST_GAIN, USUAL_THRESHOLD = 0.3, 0.5
 
 
 def least_contrast(peaks: Tensor, labels: Tensor) -> float:
@@ -31,7 +31,7 @@ def least_contrast(peaks: Tensor, labels: Tensor) -> float:
     )
     f1 = 2 * true / (listed + labels.sum()).clamp(min=1)
     listing_all = 2 * labels.sum() / (labels.numel() + labels.sum())
-    if f1.max() <= LEAST_GAIN * listing_all:
+    if f1.max() < listing_all + LEAST_GAIN * listing_all * (1 - listing_all):
         return CONTRAST_PER_PEAK * USUAL_THRESHOLD
     good = thresholds[f1 >= 0.97 * f1.max()]
     return CONTRAST_PER_PEAK * float(good[0] + good[-1]) / 2
