@@ -6,6 +6,7 @@ header, the content, and the keys of its storages. Then comes each storage's len
 
 import os
 import pickle
+from io import BufferedReader
 from typing import IO, Any
 
 import torch
@@ -42,7 +43,7 @@ class _OldFormat(Unpickler):
         )
 
 
-def load_old_format(file: IO[bytes]) -> Any:
+def load_old_format(file: BufferedReader) -> Any:
     """What such a file holds, with its tensors on the CPU. Nothing in it is run."""
     for _ in range(3):
         Unpickler(file).load()
@@ -52,7 +53,6 @@ def load_old_format(file: IO[bytes]) -> Any:
     if sorted(keys) != sorted(buffers):
         raise pickle.UnpicklingError('the storages are not those of the tensors')
     for key in keys:
-        file.seek(8, os.SEEK_CUR)
-        data = file.read(len(buffers[key]))
-        memoryview(buffers[key])[:] = data  # fails if the file ends early
+        if len(file.read(8)) + file.readinto(buffers[key]) < 8 + len(buffers[key]):
+            raise pickle.UnpicklingError('the file ends early')
     return content

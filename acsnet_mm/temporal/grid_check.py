@@ -140,7 +140,7 @@ def check_events_fit(
 
 def lie_outside(segments: np.ndarray, durations: np.ndarray | float) -> np.ndarray:
     """(K,) whether each of (K, 2) segments starts after its video's end, or ends far beyond it."""
-    return (segments[:, 0] > durations) | (segments[:, 1] > 2 * durations + 1)
+    return (segments[:, 0] > durations) | (segments[:, 1] / 2 > durations + 0.5)
 
 
 def check_events_end_in_time(videos: Sequence[Video]) -> None:

@@ -101,6 +101,10 @@ def test_the_format_of_openmmlabs_published_weights_loads_whole_or_not_at_all(tm
         path.write_bytes(whole[:length])
         with pytest.raises(InputError):
             load_checkpoint(path)
+    torch.save(dict(empty=torch.ones(0)), path, _use_new_zipfile_serialization=False)
+    path.write_bytes(path.read_bytes()[:-1])  # within the last storage's length
+    with pytest.raises(InputError):
+        load_checkpoint(path)
 
 
 def test_the_array_class_cannot_be_called(tmp_path):
