@@ -20,5 +20,6 @@ def interpolated(source: Path) -> Path:
         np.save(out, zoom(np.load(file), (FACTOR, 1), order=1, mode='nearest', grid_mode=True))
     content = json.loads((source / 'gt.json').read_text())
     content['time_grid']['fps'] *= FACTOR
+    content['simulated'] = True
     (partial / 'gt.json').write_text(json.dumps(content))
     return partial.rename(root)

@@ -130,12 +130,17 @@ def _for_each(items: Sequence[Any], work: Callable, activity: str) -> list[Any]:
     return results
 
 
-def _write(args: argparse.Namespace, found: Sequence[Localization], note: str | None) -> None:
+def _write(
+    args: argparse.Namespace,
+    found: Sequence[Localization],
+    sources: Sequence[Source],
+    note: str | None,
+) -> None:
     write_result_files(args, found)
     if args.report:
         from ..report.html import write_report
 
-        write_report(args.report, queue_by_turns(found), note=note)
+        write_report(args.report, queue_by_turns(_asking_about_training(found, sources)), note=note)
     if args.figure:
         from ..report.figure import save_timeline
 
@@ -173,7 +178,7 @@ def run(args: argparse.Namespace) -> int:
         return 1
     found = [keep_best(args, video) for video in found]
     simulated = model.simulated or any(source.simulated for source in sources)
-    _write(args, _asking_about_training(found, sources), 'Simulated data' if simulated else None)
+    _write(args, found, sources, 'Simulated data' if simulated else None)
     done = found
     if args.clips:
         done = _for_each(found, lambda video: extraction.cut_clips(args.clips, video), 'cutting')

@@ -153,7 +153,7 @@ def check_events_end_in_time(videos: Sequence[Video]) -> None:
     if len(late) > max(OVERRUN_SHARE * len(timed), 1):
         raise InputError(f'{fault}. If their times are frames or milliseconds, give seconds')
     if late:
-        logging.getLogger('acsnet_mm').warning(f'{fault}. Nothing is learned from those events')
+        logging.getLogger('acsnet_mm').warning(f'{fault}. What lies past the end is left out')
 
 
 def check_seconds(segments: np.ndarray, durations: np.ndarray, what: str) -> None:

@@ -24,9 +24,9 @@ def measure_flicker(examples: Sequence[Example], curves: Sequence[Tensor]) -> fl
     """
     stretches = gaps = 0
     for example, own in zip(examples, curves, strict=True):
-        values = own.T.numpy()[example.labelled.numpy()]
+        values, known = (x.T[example.labelled].numpy() for x in (own, example.known))
         peaks = values.max(axis=1, keepdims=True)
-        low = (values < peaks / 4) & (example.known.T.numpy()[example.labelled.numpy()] >= 0)
+        low = (values < peaks / 4) & (known >= 0)
         rows, segments = runs(values > peaks / 2)
         start, end = segments[:-1, 1], segments[1:, 0]
         brief = (rows[:-1] == rows[1:]) & (end - start <= LONGEST_GAP)
